@@ -1,0 +1,122 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+)
+
+// Policy is a Document made ready for deciding. It is immutable.
+type Policy struct {
+	Document Document
+	// Revision is the document's number in mosaicd's store; 0 elsewhere.
+	Revision int
+	Digest   string
+
+	grants, denies index
+}
+
+// New indexes doc. It does not check it: see Check.
+func New(doc Document, revision int) *Policy {
+	canonical, _ := json.Marshal(doc, json.Deterministic(true)) // plain data always marshals
+	return &Policy{
+		Document: doc, Revision: revision, Digest: envelope.Digest(canonical),
+		grants: newIndex("grants", doc.Grants), denies: newIndex("denies", doc.Denies),
+	}
+}
+
+// Query is one question to a policy.
+type Query struct {
+	Actor      Actor
+	Capability string
+	Access     Access
+	// Target holds the canonical target. A nil Target asks whether the call could
+	// be allowed for some target.
+	Target map[string]string
+}
+
+// Decision is a policy's answer, with the revision that gave it.
+type Decision struct {
+	Allowed bool `json:"allowed"`
+	// Rule is the deciding rule, such as "grants[2]".
+	Rule     string `json:"rule,omitzero"`
+	Reason   string `json:"reason,omitzero"`
+	Revision int    `json:"revision"`
+	Digest   string `json:"digest"`
+	// Limits holds the rate of every grant that covers the call. All apply.
+	Limits []Limit `json:"-"`
+}
+
+// Limit is a grant's rate. Key is the same for as long as the grant is unchanged.
+type Limit struct {
+	Key   string
+	Calls int
+	Per   time.Duration
+}
+
+// Decide answers q. Operators write the policy, so it does not bind them.
+func (p *Policy) Decide(q Query) Decision {
+	d := Decision{Revision: p.Revision, Digest: p.Digest}
+	switch {
+	case q.Actor.Kind == Operator:
+		d.Allowed, d.Rule = true, "operator"
+		return d
+	case q.Access == Operators:
+		d.Reason = q.Capability + " is for operators only"
+		return d
+	}
+	for r := range p.denies.candidates(q) {
+		if r.names(q.Capability, Granted) && r.inScope(q) {
+			d.Rule, d.Reason = r.name, fmt.Sprintf("the rule %s forbids %s here", r.name, q.Capability)
+			return d
+		}
+	}
+	p.grant(q, &d)
+	if !d.Allowed && q.Access == Anyone {
+		d.Allowed, d.Rule = true, "anyone"
+	}
+	if !d.Allowed {
+		d.Reason = p.whyNot(q)
+	}
+	return d
+}
+
+func (p *Policy) grant(q Query, d *Decision) {
+	for r := range p.grants.candidates(q) {
+		if !r.names(q.Capability, q.Access) || q.Target != nil && !r.inScope(q) {
+			continue
+		}
+		if !d.Allowed {
+			d.Allowed, d.Rule = true, r.name
+		}
+		if r.limit.Calls > 0 && !slices.Contains(d.Limits, r.limit) {
+			d.Limits = append(d.Limits, r.limit)
+		}
+	}
+}
+
+func (p *Policy) whyNot(q Query) string {
+	lane, lanes := q.Actor.Lane, p.Lanes()
+	anywhere := Query{Actor: q.Actor, Capability: q.Capability, Access: q.Access}
+	var d Decision
+	p.grant(anywhere, &d)
+	switch {
+	case d.Allowed:
+		return fmt.Sprintf("the lane %q has %s, but this target is outside the scope of its grant", lane, q.Capability)
+	case len(lanes) == 0:
+		return "the policy grants nothing yet"
+	case !slices.Contains(lanes, lane) && !slices.Contains(lanes, "*"):
+		return fmt.Sprintf("the policy has no lane %q (it has %s)", lane, strings.Join(lanes[:min(len(lanes), 10)], ", "))
+	case q.Access == Named:
+		return fmt.Sprintf("%s is privileged, and no grant to the lane %q gives its full name", q.Capability, lane)
+	}
+	return fmt.Sprintf("the lane %q has no grant for %s", lane, q.Capability)
+}
+
+// Lanes returns the lanes that have a grant, sorted. The caller must not change them.
+func (p *Policy) Lanes() []string { return p.grants.lanes }

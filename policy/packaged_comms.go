@@ -1,0 +1,3 @@
+package policy
+
+func commsGrants() []Rule { return nil }
