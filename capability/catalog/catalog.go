@@ -1,0 +1,29 @@
+// Package catalog lists mosaic's own capabilities. Only wiring imports it: everything
+// else is handed a capability.Catalog, to which users can add theirs.
+package catalog
+
+import (
+	"sync"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/ci"
+	"github.com/mosaicstack/mosaic/capability/comms"
+	"github.com/mosaicstack/mosaic/capability/discovery"
+	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/operation"
+	"github.com/mosaicstack/mosaic/capability/setup"
+)
+
+// All returns every built-in capability.
+func All() capability.Catalog { return all() }
+
+var all = sync.OnceValue(func() capability.Catalog {
+	return capability.NewCatalog(
+		ci.Domain,
+		comms.Domain,
+		discovery.Domain,
+		git.Domain,
+		operation.Domain,
+		setup.Domain,
+	)
+})

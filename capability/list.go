@@ -1,0 +1,44 @@
+package capability
+
+import "math"
+
+// List is the output of every list.
+type List[T any] struct {
+	Items []T `json:"items"`
+	// Total is null where counting would need a scan.
+	Total *int `json:"total"`
+	// Truncated says that there are more items than these.
+	Truncated bool `json:"truncated"`
+}
+
+// Page is embedded in the input of every list.
+type Page struct {
+	Limit int  `json:"limit" role:"argument" default:"30" validate:"min=1" help:"Most items to return"`
+	All   bool `json:"all" role:"argument" help:"Return every item"`
+}
+
+// Everything asks for a whole list.
+var Everything = Page{All: true}
+
+// Max returns how many items are wanted.
+func (p Page) Max() int {
+	if p.All {
+		return math.MaxInt32
+	}
+	return p.Limit
+}
+
+// Paged returns the page p of a complete set of items.
+func Paged[T any](items []T, p Page) List[T] {
+	return List[T]{Items: items[:min(len(items), p.Max())], Total: new(len(items)), Truncated: len(items) > p.Max()}
+}
+
+// Peeked returns the page p of items that were fetched with a limit above p.Max. The
+// total is known only if they did not reach past it.
+func Peeked[T any](items []T, p Page) List[T] {
+	list := Paged(items, p)
+	if list.Truncated {
+		list.Total = nil
+	}
+	return list
+}

@@ -1,0 +1,106 @@
+package capability
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// SchemaOf returns the JSON Schema of t as mosaic marshals it.
+func SchemaOf(t reflect.Type) *jsonschema.Schema {
+	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[time.Time]():      {Type: "string", Format: "date-time"},
+		reflect.TypeFor[[]byte]():         {Type: "string", ContentEncoding: "base64"},
+		reflect.TypeFor[jsontext.Value](): {Description: "Any JSON value"},
+	}})
+	if err != nil {
+		panic(fmt.Sprintf("capability: %s has no JSON Schema: %v", t, err))
+	}
+	return schema
+}
+
+// OutputSchema returns the JSON Schema of the result's data.
+func (d *Definition) OutputSchema() *jsonschema.Schema { return loosen(SchemaOf(d.Out)) }
+
+// loosen fits a schema to output: later versions may add fields, and lists are never null.
+func loosen(s *jsonschema.Schema) *jsonschema.Schema {
+	if s == nil {
+		return nil
+	}
+	if slices.Contains(s.Types, "array") {
+		s.Type, s.Types = "array", nil
+	}
+	if s.Properties != nil {
+		s.AdditionalProperties = nil
+	}
+	for _, property := range s.Properties {
+		loosen(property)
+	}
+	loosen(s.Items)
+	return s
+}
+
+// InputSchema returns the JSON Schema of the fields with any of the given roles, as
+// one flat object.
+func (d *Definition) InputSchema(roles ...Role) *jsonschema.Schema {
+	object := &jsonschema.Schema{
+		Type: "object", Properties: map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
+	for _, f := range d.Fields() {
+		if !slices.Contains(roles, f.Role) {
+			continue
+		}
+		object.Properties[f.Name] = f.schema()
+		object.PropertyOrder = append(object.PropertyOrder, f.Name)
+		if f.Required && !f.Inferred {
+			object.Required = append(object.Required, f.Name)
+		}
+	}
+	if d.Mutates() && slices.Contains(roles, Argument) {
+		object.Properties[DryRun] = &jsonschema.Schema{Type: "boolean", Description: "Check everything, and write nothing"}
+	}
+	return object
+}
+
+func (f Field) schema() *jsonschema.Schema {
+	var s *jsonschema.Schema
+	switch f.Kind {
+	case Int, Bool:
+		s = &jsonschema.Schema{Type: string(f.Kind)}
+	case Strings:
+		s = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}}
+	case Document, Files:
+		s = SchemaOf(f.Type)
+	default:
+		s = &jsonschema.Schema{Type: "string", WriteOnly: f.Kind == Secret}
+	}
+	s.Description = f.Help
+	for _, choice := range f.Choices {
+		if f.Kind == Strings {
+			s.Items.Enum = append(s.Items.Enum, choice)
+		} else {
+			s.Enum = append(s.Enum, choice)
+		}
+	}
+	if f.Default != "" && f.Role != Input && f.Kind != Strings {
+		value, _ := f.Parse(f.Default)
+		s.Default, _ = json.Marshal(value)
+	}
+	for rule := range strings.SplitSeq(f.rules, ",") {
+		name, param, _ := strings.Cut(rule, "=")
+		if bound, err := strconv.ParseFloat(param, 64); err == nil && f.Kind == Int && name == "min" {
+			s.Minimum = &bound
+		} else if err == nil && f.Kind == Int && name == "max" {
+			s.Maximum = &bound
+		}
+	}
+	return s
+}
