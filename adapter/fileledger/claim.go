@@ -1,0 +1,144 @@
+package fileledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/operation"
+)
+
+const appendFlags = os.O_CREATE | os.O_RDWR | os.O_APPEND
+
+type claim struct {
+	dir   string
+	file  *os.File
+	entry operation.Entry
+	empty bool
+}
+
+// Hold implements operation.Ledger.
+func (l Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, error) {
+	path := filepath.Join(l.Dir, keyFile(owner, key))
+	for wait := time.Millisecond; ; wait = min(2*wait, 20*time.Millisecond) {
+		file, err := tryLock(path)
+		if err != nil {
+			return nil, err
+		}
+		if file != nil {
+			return load(l.Dir, file)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// tryLock returns the locked file, or nil if another holder has it.
+func tryLock(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, appendFlags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			file, err = os.OpenFile(path, appendFlags, 0o600)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+		// The last holder may have removed the file between our open and our lock.
+		ours, _ := file.Stat()
+		if current, _ := os.Stat(path); current != nil && os.SameFile(ours, current) {
+			return file, nil
+		}
+	}
+	_ = file.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		err = nil
+	}
+	return nil, err
+}
+
+func held(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
+}
+
+func load(dir string, file *os.File) (operation.Claim, error) {
+	c := &claim{dir: dir, file: file}
+	data, err := io.ReadAll(file)
+	if err == nil {
+		c.empty = len(data) == 0
+		c.entry, err = lastEntry(file.Name(), data)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *claim) Entry() operation.Entry { return c.entry }
+
+// Save keeps the index on the safe side of the entry: it says "unresolved" before the
+// entry does, and stops saying so only after it.
+func (c *claim) Save(_ context.Context, e operation.Entry) error {
+	line, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	index, err := os.OpenFile(filepath.Join(c.dir, e.Digest+requestSuffix), appendFlags, 0o600)
+	if err != nil {
+		return err
+	}
+	defer index.Close()
+	c.empty = false
+	// Each line starts with a newline too, which ends a torn one before it.
+	note := func() error {
+		_, err := fmt.Fprintf(index, "\n%s %s.\n", filepath.Base(c.file.Name()), e.State)
+		return err
+	}
+	store := func() error { _, err := fmt.Fprintf(c.file, "\n%s\n", line); return err }
+	first, second := store, note
+	if e.State.Unresolved() {
+		first, second = note, store
+	}
+	if err = first(); err == nil {
+		err = second()
+	}
+	if err != nil || e.State != operation.Pending {
+		return err
+	}
+	return capability.Together(c.file.Sync, index.Sync, func() error { return syncDir(c.dir) })
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
+
+func (c *claim) Release() {
+	if c.empty {
+		_ = os.Remove(c.file.Name()) // a leftover empty file is a free key too
+	}
+	_ = c.file.Close()
+}

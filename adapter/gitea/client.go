@@ -1,0 +1,157 @@
+// Package gitea implements the forge ports on Gitea's REST API.
+package gitea
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/transport/httpx"
+)
+
+// Client is one Gitea server, reached with one token. It is cheap to make.
+type Client struct {
+	http  *httpx.Client
+	api   string
+	token redact.Secret
+}
+
+var _ git.Forge = (*Client)(nil)
+
+// New returns a client for the server at baseURL, which has no trailing slash.
+func New(http *httpx.Client, baseURL string, token redact.Secret) *Client {
+	return &Client{http: http, api: baseURL + "/api/v1", token: token}
+}
+
+// resource is something that the API serves.
+type resource struct {
+	repo  string
+	path  string
+	query url.Values
+	// what names it in an error, such as "issue #4".
+	what string
+}
+
+// inRepo returns the resource at a path below a repository.
+func inRepo(repo, format string, args ...any) resource {
+	return resource{repo: repo, path: "/repos/" + repo + fmt.Sprintf(format, args...)}
+}
+
+func (r resource) named(format string, args ...any) resource {
+	r.what = fmt.Sprintf(format, args...)
+	return r
+}
+
+func (r resource) with(query url.Values) resource {
+	r.query = query
+	return r
+}
+
+func (c *Client) request(method string, r resource) httpx.Request {
+	req := httpx.Request{Method: method, URL: c.api + r.path, Header: http.Header{
+		"Authorization": {"token " + c.token.Reveal()},
+		"Accept":        {"application/json"},
+		"User-Agent":    {"mosaic"},
+	}}
+	if len(r.query) > 0 {
+		req.URL += "?" + r.query.Encode()
+	}
+	return req
+}
+
+// shaped is a decoded reply that can tell whether it is the real thing. Proxies and
+// wrong URLs answer 200 with {}, null or a page.
+type shaped interface{ wellFormed() bool }
+
+// rows is a reply that is a list.
+type rows[T shaped] []T
+
+func (list rows[T]) wellFormed() bool {
+	for _, row := range list {
+		if !row.wellFormed() {
+			return false
+		}
+	}
+	return list != nil
+}
+
+func (c *Client) read(ctx context.Context, r resource) (httpx.Reply, error) {
+	reply, err := c.http.Read(ctx, c.request(http.MethodGet, r))
+	if err == nil && !reply.OK() {
+		err = refusal(reply, r, false)
+	}
+	return reply, err
+}
+
+func get[T shaped](ctx context.Context, c *Client, r resource) (T, error) {
+	reply, err := c.read(ctx, r)
+	return decode[T](reply, err, false)
+}
+
+// send makes a write with a JSON body, once, and decodes its reply.
+func send[T shaped, Body any](ctx context.Context, c *Client, method string, r resource, body Body) (T, error) {
+	req := c.request(method, r)
+	req.Header.Set("Content-Type", "application/json")
+	req.Body, _ = json.Marshal(body) // the kernel has checked all text
+	reply, err := c.http.Write(ctx, req)
+	if err == nil && !reply.OK() {
+		err = refusal(reply, r, true)
+	}
+	return decode[T](reply, err, true)
+}
+
+func decode[T shaped](reply httpx.Reply, err error, write bool) (value T, _ error) {
+	if err != nil {
+		return value, err
+	}
+	if json.Unmarshal(reply.Body, &value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || !value.wellFormed() {
+		var zero T
+		return zero, httpx.Malformed(write)
+	}
+	return value, nil
+}
+
+// The codes that callers inside this package tell apart.
+const (
+	codeNotFound  = "provider.not_found"
+	codeForbidden = "provider.forbidden"
+)
+
+func refusal(reply httpx.Reply, r resource, write bool) error {
+	if moved := movedTo(reply, r.repo); moved != "" {
+		return envelope.Failed.New("repo.moved", "%s is now %s; use --repo %s, and update the remote and .mosaic/repo.json", r.repo, moved, moved).At("repo")
+	}
+	if reply.Status == http.StatusNotFound && r.repo != "" {
+		what := "the repository " + r.repo
+		if r.what != "" {
+			what = r.what + " in " + r.repo
+		}
+		return envelope.Failed.New(codeNotFound, "%s does not exist, or this token cannot see it", what)
+	}
+	var body struct {
+		Message string `json:"message"`
+	}
+	_ = json.Unmarshal(reply.Body, &body) // anything but Gitea's own error is not worth quoting
+	return reply.Refusal(write).Quoting(body.Message)
+}
+
+// movedTo returns the new name of a renamed or transferred repository, or "".
+func movedTo(reply httpx.Reply, repo string) string {
+	_, rest, found := strings.Cut(reply.Header.Get("Location"), "/api/v1/repos/")
+	segments := strings.FieldsFunc(rest, func(c rune) bool { return c == '/' || c == '?' })
+	if reply.Status/100 != 3 || !found || repo == "" || len(segments) < 2 {
+		return ""
+	}
+	if moved, err := git.CanonicalRepo(segments[0] + "/" + segments[1]); err == nil && moved != repo {
+		return moved
+	}
+	return ""
+}

@@ -1,0 +1,125 @@
+package giteatest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability/redact"
+)
+
+const settings = `RUN_MODE = prod
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+WORK_PATH = %[1]s
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %[2]d
+DOMAIN = 127.0.0.1
+ROOT_URL = http://127.0.0.1:%[2]d/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+PATH = %[1]s/gitea.db
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 20000
+[api]
+MAX_RESPONSE_ITEMS = %[3]d
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+`
+
+// install is a Gitea's folder.
+type install string
+
+// Start runs the gitea on PATH in dir, which must be empty. The caller must Stop it.
+func Start(ctx context.Context, dir string, pageCap int) (*Server, error) {
+	gitea := install(dir)
+	port, err := freePort()
+	if err == nil {
+		err = os.WriteFile(gitea.config(), fmt.Appendf(nil, settings, dir, port, pageCap), 0o600)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), Real: true}
+	if s.Tokens, err = gitea.prepare(ctx); err != nil {
+		return nil, err
+	}
+	web := gitea.command(context.WithoutCancel(ctx), "web")
+	if err := web.Start(); err != nil {
+		return nil, err
+	}
+	s.Stop = func() { _, _ = web.Process.Kill(), web.Wait() }
+	if err := s.await(ctx); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func freePort() (int, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+func (dir install) config() string { return filepath.Join(string(dir), "app.ini") }
+
+func (dir install) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "gitea", append([]string{"--work-path", string(dir), "--config", dir.config()}, args...)...)
+	cmd.Env = append(os.Environ(), "HOME="+string(dir))
+	return cmd
+}
+
+// prepare makes the database and the accounts, and returns their tokens.
+func (dir install) prepare(ctx context.Context) (map[string]redact.Secret, error) {
+	var failure error
+	lastWord := func(args ...string) redact.Secret {
+		if failure != nil {
+			return ""
+		}
+		out, err := dir.command(ctx, args...).CombinedOutput()
+		if err != nil {
+			failure = fmt.Errorf("gitea %s: %w: %s", args[0], err, out)
+		}
+		words := append([]string{""}, strings.Fields(string(out))...)
+		return redact.Secret(words[len(words)-1])
+	}
+	lastWord("migrate")
+	tokens := map[string]redact.Secret{}
+	for _, login := range []string{Admin, Alice, Bob} {
+		lastWord("admin", "user", "create", "--username", login, "--email", login+"@example.test", "--random-password",
+			"--must-change-password=false", fmt.Sprint("--admin=", login == Admin))
+		tokens[login] = lastWord("admin", "user", "generate-access-token", "--username", login, "--token-name", "all", "--scopes", "all", "--raw")
+	}
+	tokens[AliceIssuesOnly] = lastWord("admin", "user", "generate-access-token", "--username", Alice, "--token-name", "issues", "--scopes", "write:issue", "--raw")
+	return tokens, failure
+}
+
+// await waits for the server to answer, and makes the organisation.
+func (s *Server) await(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for s.request(ctx, Admin, http.MethodGet, "/version", nil, nil) != nil {
+		if ctx.Err() != nil {
+			return errors.New("gitea did not start to answer within a minute")
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return s.request(ctx, Admin, http.MethodPost, "/orgs", map[string]string{"username": Org}, nil)
+}
