@@ -1,0 +1,44 @@
+# Programs that the tests need are installed here, once, by .ci/tools.
+export MOSAIC_TOOLS ?= $(HOME)/.cache/mosaic/tools
+export PATH := $(CURDIR)/.build/bin:$(PATH):$(MOSAIC_TOOLS)/bin
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VERSION)
+# The race detector needs a C compiler.
+RACE := $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo -race)
+
+.PHONY: build demo test e2e bench lint docs fuzz
+
+build:
+	@CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o .build/bin/ ./frontends/cmd/...
+
+demo: build
+	@.ci/tools gitea >/dev/null 2>&1 || true
+	@go run ./frontends/demo
+
+test:
+	go test $(RACE) ./...
+
+# RUN narrows the tests, as in: make e2e RUN=TestContract
+e2e: build
+	.ci/tools e2e
+	go test -tags e2e -count=1 -timeout 15m -run '$(RUN)' ./frontends/e2e/...
+
+# ONLY narrows the suites, as in: make bench ONLY=issues
+bench: build
+	.ci/tools bench
+	@CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o .build/bin/ ./frontends/bench/bare
+	@go run ./frontends/bench $(ONLY)
+
+lint:
+	.ci/tools lint
+	golangci-lint run ./...
+	go vet -tags e2e ./...
+
+# Rewrites the reference pages and the catalog's snapshots.
+docs:
+	go test ./frontends/app -update
+
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime 20s "$$(dirname $$file)" || exit; done

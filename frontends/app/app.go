@@ -1,0 +1,35 @@
+// Package app is the mosaic program. A module with capabilities of its own builds its
+// own binary by calling [Main] with them.
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/frontends/cli"
+	"github.com/mosaicstack/mosaic/frontends/mosaic"
+)
+
+// Commands returns the commands that are no capabilities.
+func Commands() []cli.Command { return nil }
+
+// Main runs the process's command line and returns its exit code.
+func Main(options ...mosaic.Option) int {
+	// The first signal ends the call with its honest verdict; a second ends the process.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	client, err := mosaic.Open(ctx, options...)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return envelope.Invalid.ExitCode()
+	}
+	return cli.Run(ctx, cli.Env{
+		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
+		Catalog: client.Catalog(), Invoker: client, Commands: Commands(),
+	})
+}

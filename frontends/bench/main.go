@@ -1,0 +1,33 @@
+// Command bench times mosaic beside its peers and beside bare requests, and prints
+// each ratio with its target. Run it with `make bench`. Arguments name the suites.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+)
+
+var suites = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"issues", issues},
+	{"forge", forge},
+	{"comms", messages},
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	b := &bench{ctx: ctx}
+	defer b.close()
+	for _, suite := range suites {
+		if len(os.Args) == 1 || slices.Contains(os.Args[1:], suite.name) {
+			fmt.Printf("\n### %s\n\n| Job | mosaic | Compared with | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|\n", suite.name)
+			suite.run(b)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/textfile"
+)
+
+// collect puts what was typed into req, and reads the private input.
+func (f *form) collect(ctx context.Context, env Env, req *envelope.Request) (envelope.Input, error) {
+	input, err := f.ask(env)
+	if err != nil {
+		return nil, err
+	}
+	var problems []error
+	for _, e := range f.own {
+		problems = append(problems, f.put(e, req, input))
+	}
+	if err := envelope.Join(problems...); err != nil {
+		return nil, err
+	}
+	stdinUsed := false
+	for _, e := range f.own {
+		if e.Role != capability.Input || len(e.words) == 0 {
+			continue
+		}
+		if slices.Contains(e.words, "-") {
+			if stdinUsed {
+				return nil, usageError("only one flag can read standard input; give %s a file", e.label()).At(e.Name)
+			}
+			stdinUsed = true
+		}
+		if input[e.Name], err = e.load(ctx, env); err != nil {
+			return nil, err
+		}
+	}
+	return input, nil
+}
+
+func (f *form) put(e *entry, req *envelope.Request, input envelope.Input) error {
+	if e.Role == capability.Input && len(e.words) == 0 && e.Default != "" && input[e.Name] == nil {
+		e.words = []string{e.Default}
+	}
+	switch given := len(e.words) > 0 || input[e.Name] != nil; {
+	case !given && e.Required && !e.Inferred && e.Default == "":
+		return usageError("%s is missing; the usage is: %s", e.label(), f.usage()).At(e.Name)
+	case !given, e.Role == capability.Input:
+		return nil
+	case slices.Contains(e.words, "") && !e.Optional:
+		// An unset shell variable must not turn into "no filter" or "the default repository".
+		return usageError("%s is empty; give it a value, or leave it out", e.label()).At(e.Name)
+	}
+	value, err := e.Parse(e.words...)
+	e.Put(req, value)
+	return err
+}
+
+// load reads an input field from its files, and returns it as JSON.
+func (e *entry) load(ctx context.Context, env Env) (jsontext.Value, error) {
+	if e.Kind == capability.Files {
+		return e.loadFiles(ctx, env)
+	}
+	// UTF-16 may take twice the bytes; the engine checks the exact size.
+	data, err := e.read(ctx, env, e.words[0], 2*e.Kind.Limit()+2)
+	if err != nil {
+		return nil, err
+	}
+	if e.Kind == capability.Document {
+		err = textfile.JSON(data, reflect.New(e.Field.Type).Interface()) // to give a problem's line and column
+	}
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
+	if err != nil {
+		return nil, envelope.Invalid.New("input.invalid", "the file for %s: %w", e.label(), err).At(e.Name)
+	}
+	if e.Kind == capability.Document {
+		return data, nil
+	}
+	return jsontext.AppendQuote(nil, data)
+}
+
+func (e *entry) loadFiles(ctx context.Context, env Env) (jsontext.Value, error) {
+	var files []capability.File
+	left := e.Kind.Limit()
+	for _, path := range e.words {
+		if path == "-" {
+			return nil, usageError("%s needs a file with a name, not standard input", e.label()).At(e.Name)
+		}
+		content, err := e.read(ctx, env, path, left)
+		if err != nil {
+			return nil, err
+		}
+		files, left = append(files, capability.File{Name: filepath.Base(path), Content: content}), left-len(content)
+	}
+	raw, err := json.Marshal(files)
+	if err != nil {
+		return nil, e.Invalid("has a file whose name is not valid UTF-8; rename it")
+	}
+	return raw, nil
+}
+
+// read returns a file, or standard input for "-". A pipe may never end, so it gives up
+// when ctx does.
+func (e *entry) read(ctx context.Context, env Env, path string, limit int) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = readFile(env.Stdin, path, limit)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, envelope.Unavailable.New("call.canceled", "interrupted while reading %s; nothing was sent", e.label()).Retry()
+	case err := <-done:
+		if errors.Is(err, textfile.ErrTooLarge) {
+			return nil, e.TooLarge()
+		}
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err // the "path" may be the text itself, typed by mistake
+		}
+		if err != nil {
+			return nil, envelope.Invalid.New("input.unreadable", "cannot read the file for %s: %w; give a path, or - for standard input", e.label(), err).At(e.Name)
+		}
+		return data, nil
+	}
+}
+
+func readFile(stdin io.Reader, path string, limit int) ([]byte, error) {
+	if path == "-" {
+		return textfile.ReadAll(stdin, int64(limit))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return textfile.ReadAll(file, int64(limit))
+}

@@ -1,0 +1,5 @@
+package wiring
+
+import "github.com/mosaicstack/mosaic/capability"
+
+func (s Shared) commsPorts() capability.Ports { return nil }
