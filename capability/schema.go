@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
 // SchemaOf returns the JSON Schema of t as mosaic marshals it.
@@ -28,6 +30,15 @@ func SchemaOf(t reflect.Type) *jsonschema.Schema {
 
 // OutputSchema returns the JSON Schema of the result's data.
 func (d *Definition) OutputSchema() *jsonschema.Schema { return loosen(SchemaOf(d.Out)) }
+
+// ResultSchema returns the JSON Schema of the envelope, with any data.
+func ResultSchema() *jsonschema.Schema {
+	s := loosen(SchemaOf(reflect.TypeFor[envelope.Raw]()))
+	for _, status := range envelope.Statuses() {
+		s.Properties["status"].Enum = append(s.Properties["status"].Enum, string(status))
+	}
+	return s
+}
 
 // loosen fits a schema to output: later versions may add fields, and lists are never null.
 func loosen(s *jsonschema.Schema) *jsonschema.Schema {

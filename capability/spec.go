@@ -81,6 +81,9 @@ const (
 	AdminCredential    CredentialClass = "admin"
 )
 
+// Shared reports whether the class is one that no seat can have as its own.
+func (c CredentialClass) Shared() bool { return c != NoCredential && c != SeatCredential }
+
 // Place says in which process a capability runs.
 type Place string
 

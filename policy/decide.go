@@ -35,9 +35,11 @@ type Query struct {
 	Actor      Actor
 	Capability string
 	Access     Access
-	// Target holds the canonical target. A nil Target asks whether the call could
-	// be allowed for some target.
+	// Target holds the canonical target.
 	Target map[string]string
+	// Partial asks whether the call could be allowed for some value of the target
+	// fields that are left out.
+	Partial bool
 }
 
 // Decision is a policy's answer, with the revision that gave it.
@@ -71,7 +73,7 @@ func (p *Policy) Decide(q Query) Decision {
 		return d
 	}
 	for r := range p.denies.candidates(q) {
-		if r.names(q.Capability, Granted) && r.inScope(q) {
+		if r.names(q.Capability, Granted) && r.inScope(q, false) {
 			d.Rule, d.Reason = r.name, fmt.Sprintf("the rule %s forbids %s here", r.name, q.Capability)
 			return d
 		}
@@ -88,7 +90,7 @@ func (p *Policy) Decide(q Query) Decision {
 
 func (p *Policy) grant(q Query, d *Decision) {
 	for r := range p.grants.candidates(q) {
-		if !r.names(q.Capability, q.Access) || q.Target != nil && !r.inScope(q) {
+		if !r.names(q.Capability, q.Access) || !r.inScope(q, q.Partial) {
 			continue
 		}
 		if !d.Allowed {
@@ -102,7 +104,7 @@ func (p *Policy) grant(q Query, d *Decision) {
 
 func (p *Policy) whyNot(q Query) string {
 	lane, lanes := q.Actor.Lane, p.Lanes()
-	anywhere := Query{Actor: q.Actor, Capability: q.Capability, Access: q.Access}
+	anywhere := Query{Actor: q.Actor, Capability: q.Capability, Access: q.Access, Partial: true}
 	var d Decision
 	p.grant(anywhere, &d)
 	switch {

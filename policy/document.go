@@ -39,6 +39,8 @@ type Kind string
 const (
 	Seat     Kind = "seat"
 	Operator Kind = "operator"
+	// Anonymous is a caller whom mosaicd turned away at the door.
+	Anonymous Kind = "anonymous"
 )
 
 // Actor is who makes a call.

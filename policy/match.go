@@ -34,7 +34,7 @@ type holder struct{ lane, seat, repo string }
 // not slow down as grants for others are added.
 type index struct {
 	rules map[holder][]*rule
-	// everywhere ignores the repository, for queries without a target.
+	// everywhere ignores the repository, for partial queries.
 	everywhere map[holder][]*rule
 	lanes      []string
 }
@@ -96,7 +96,7 @@ func (r *rule) literalRepos() []string {
 // candidates yields the rules that could cover q, some perhaps twice.
 func (ix index) candidates(q Query) iter.Seq[*rule] {
 	filed, repos := ix.rules, slices.Compact([]string{fold("repo", q.Target["repo"]), ""})
-	if q.Target == nil {
+	if q.Partial && q.Target["repo"] == "" {
 		filed = ix.everywhere
 	}
 	return func(yield func(*rule) bool) {
@@ -122,14 +122,15 @@ func reaches(pattern, id string, access Access) bool {
 	return pattern == id || access != Named && Match(pattern, id)
 }
 
-func (r *rule) inScope(q Query) bool {
+// inScope reports whether the target fits. A field that it lacks counts as ifAbsent.
+func (r *rule) inScope(q Query, ifAbsent bool) bool {
 	for _, s := range r.scope {
 		value, ok := q.Target[s.field]
 		value = fold(s.field, value)
 		accepts := func(pattern string) bool {
 			return Match(strings.ReplaceAll(pattern, "{seat}", fold(s.field, q.Actor.Name)), value)
 		}
-		if !ok || !slices.ContainsFunc(s.patterns, accepts) {
+		if !ok && !ifAbsent || ok && !slices.ContainsFunc(s.patterns, accepts) {
 			return false
 		}
 	}

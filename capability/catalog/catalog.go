@@ -6,11 +6,15 @@ import (
 	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/ci"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/discovery"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/operation"
+	"github.com/mosaicstack/mosaic/capability/policies"
+	"github.com/mosaicstack/mosaic/capability/secret"
 	"github.com/mosaicstack/mosaic/capability/setup"
 )
 
@@ -19,11 +23,15 @@ func All() capability.Catalog { return all() }
 
 var all = sync.OnceValue(func() capability.Catalog {
 	return capability.NewCatalog(
+		audit.Domain,
 		ci.Domain,
 		comms.Domain,
 		discovery.Domain,
 		git.Domain,
+		identity.Domain,
 		operation.Domain,
+		policies.Domain,
+		secret.Domain,
 		setup.Domain,
 	)
 })

@@ -138,6 +138,6 @@ func Find(catalog capability.Catalog, id, field string) (*capability.Definition,
 
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
-	Groups:       map[string]string{"capability": "Discover what mosaic can do"},
+	Groups:       map[string]string{"capability": "Discover what mosaic can do", "mcp": "Serve capabilities to agents as tools"},
 	Capabilities: []capability.Entry{List, View},
 }

@@ -93,7 +93,7 @@ func (e *Engine) checkPlace(spec *capability.Spec) error {
 // allowed there, though a broker would refuse to run it.
 func (e *Engine) allows(actor policy.Actor, d *capability.Definition) bool {
 	return (d.Place == capability.OnSeat || e.checkPlace(&d.Spec) == nil) &&
-		e.config.Policy().Decide(policy.Query{Actor: actor, Capability: d.ID, Access: d.Access}).Allowed
+		e.config.Policy().Decide(policy.Query{Actor: actor, Capability: d.ID, Access: d.Access, Partial: true}).Allowed
 }
 
 type limiterKey struct{ actor, grant string }

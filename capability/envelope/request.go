@@ -5,8 +5,10 @@ package envelope
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -60,10 +62,12 @@ type Progress struct {
 	Item    jsontext.Value `json:"item,omitzero"`
 }
 
-// NewID returns a random identifier that is valid as a correlation id.
+// NewID returns a unique identifier that is valid as a correlation id. It starts with
+// the time, so that an index of such ids grows only at its end.
 func NewID() string {
-	var b [10]byte
-	_, _ = rand.Read(b[:]) // never fails
+	var b [12]byte
+	binary.BigEndian.PutUint64(b[:], uint64(time.Now().UnixMilli())<<20)
+	_, _ = rand.Read(b[5:]) // never fails
 	return hex.EncodeToString(b[:])
 }
 

@@ -26,3 +26,9 @@ func (Secret) MarshalText() ([]byte, error) { return []byte(Mask), nil }
 func (s Secret) FitsHeader() bool {
 	return !strings.ContainsFunc(string(s), func(c rune) bool { return c < ' ' || c > '~' })
 }
+
+// TokenRule describes what IsToken accepts.
+const TokenRule = "must be the token alone: one line of ASCII, without spaces or quotes"
+
+// IsToken reports whether s could be a bare token, and not a pasted line that holds one.
+func (s Secret) IsToken() bool { return s.FitsHeader() && !strings.ContainsAny(string(s), ` '"`) }

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"context"
-	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -29,8 +28,8 @@ func (in *InitInput) Canonicalize() error {
 	if in.URL, err = registry.ParseURL(in.URL); err != nil {
 		problems = append(problems, capability.Field{Name: "url"}.Invalid(err.Error()))
 	}
-	if !in.Token.FitsHeader() || strings.ContainsAny(in.Token.Reveal(), ` '"`) {
-		problems = append(problems, capability.Field{Name: "token"}.Invalid("must be the token alone, on one line and without quotes"))
+	if !in.Token.IsToken() {
+		problems = append(problems, capability.Field{Name: "token"}.Invalid(redact.TokenRule))
 	}
 	return envelope.Join(problems...)
 }

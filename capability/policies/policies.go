@@ -1,0 +1,166 @@
+// Package policies defines the capabilities that change and explain mosaicd's policy.
+package policies
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+// Revision is one version of the policy. Revision 0 is a new daemon's, which grants nothing.
+type Revision struct {
+	Revision  int       `json:"revision" view:"column"`
+	CreatedAt time.Time `json:"createdAt,omitzero" view:"column"`
+	Author    string    `json:"author,omitzero" view:"column"`
+	Grants    int       `json:"grants" view:"column"`
+	Denies    int       `json:"denies" view:"column"`
+	Digest    string    `json:"digest" view:"flex"`
+}
+
+// Shown is a revision with its document.
+type Shown struct {
+	Revision
+	Document policy.Document `json:"document"`
+}
+
+// Describe returns p as it is shown.
+func Describe(p *policy.Policy, author string, at time.Time) Shown {
+	return Shown{Revision{p.Revision, at, author, len(p.Document.Grants), len(p.Document.Denies), p.Digest}, p.Document}
+}
+
+// Text returns the document alone, so that it can be saved, edited and applied.
+func (s Shown) Text() string {
+	text, _ := json.Marshal(s.Document, json.Deterministic(true), jsontext.WithIndent("  "))
+	return string(text) + "\n"
+}
+
+// Store keeps every revision.
+type Store interface {
+	// Current returns the policy in force.
+	Current() *policy.Policy
+	// Apply puts doc in force as a new revision, unless it is in force already.
+	Apply(ctx context.Context, doc policy.Document, author string) (Revision, error)
+	// Revision returns a revision from 0 to the current one.
+	Revision(ctx context.Context, number int) (Shown, error)
+	// History returns up to limit revisions, newest first.
+	History(ctx context.Context, limit int) ([]Revision, error)
+}
+
+// Desk is what the handlers need.
+type Desk struct {
+	Store   Store
+	Roster  identity.Roster
+	Catalog capability.Catalog
+}
+
+// revision returns the wanted revision, or for nil the one that is back steps before the current.
+func (d Desk) revision(ctx context.Context, wanted *int, back int) (Shown, error) {
+	current := d.Store.Current().Revision
+	if wanted == nil {
+		wanted = new(current - back)
+	}
+	if *wanted < 0 || *wanted > current {
+		return Shown{}, envelope.Invalid.New("policy.unknown_revision", "the revisions are 0 to %d; see `mosaic policy history`", current).At("revision")
+	}
+	return d.Store.Revision(ctx, *wanted)
+}
+
+// apply is the one write of Apply and Rollback. What comes before it also runs in a dry run.
+func (d Desk) apply(ctx context.Context, w *capability.Write, document func(context.Context) (policy.Document, error)) (Revision, error) {
+	var doc policy.Document
+	return capability.Once(ctx, w, capability.Step[string, Revision]{
+		Name: "store the policy",
+		Prepare: func(ctx context.Context) (digest string, err error) {
+			doc, err = document(ctx)
+			return policy.New(doc, 0).Digest, err
+		},
+		Send: func(ctx context.Context, _ string) (Revision, error) {
+			return d.Store.Apply(ctx, doc, capability.Current(ctx).Actor.String())
+		},
+		Find: func(ctx context.Context, digest string) ([]Revision, error) {
+			current, err := d.revision(ctx, nil, 0)
+			if err != nil || current.Digest != digest {
+				return nil, err
+			}
+			return []Revision{current.Revision}, nil
+		},
+	})
+}
+
+// ApplyInput is a whole policy.
+type ApplyInput struct {
+	Document policy.Document `json:"document" role:"input" validate:"required" help:"The policy, as JSON"`
+}
+
+// Apply replaces the policy.
+var Apply = capability.DefineWrite(capability.Spec{
+	ID: "policy.apply", Summary: "Replace the policy",
+	Description: "It holds from the next call on. A pattern that matches no capability, or an unknown key, is refused.",
+	Examples:    []string{"mosaic policy apply --input policy.json", "mosaic policy show --packaged | mosaic policy apply --input -"},
+	Effect:      capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
+}, func(ctx context.Context, w *capability.Write, desk Desk, in ApplyInput) (Revision, error) {
+	return desk.apply(ctx, w, func(context.Context) (policy.Document, error) {
+		return in.Document, policy.Check(in.Document, desk.Catalog.Subjects())
+	})
+})
+
+// RollbackInput names a revision.
+type RollbackInput struct {
+	Revision *int `json:"revision" role:"argument,positional" validate:"omitempty,min=0" help:"The revision to restore (default: the one before the current)"`
+}
+
+// Rollback restores an earlier policy.
+var Rollback = capability.DefineWrite(capability.Spec{
+	ID: "policy.rollback", Summary: "Restore an earlier policy, as a new revision",
+	Examples: []string{"mosaic policy rollback", "mosaic policy rollback 3"},
+	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
+}, func(ctx context.Context, w *capability.Write, desk Desk, in RollbackInput) (Revision, error) {
+	return desk.apply(ctx, w, func(ctx context.Context) (policy.Document, error) {
+		earlier, err := desk.revision(ctx, in.Revision, 1)
+		return earlier.Document, err
+	})
+})
+
+// ShowInput selects a policy.
+type ShowInput struct {
+	Revision *int `json:"revision" role:"argument" validate:"omitempty,min=0" help:"A revision (default: the current one)"`
+	Packaged bool `json:"packaged" role:"argument" help:"The packaged lanes instead, as a starting point"`
+}
+
+// Show prints a policy.
+var Show = capability.Define(capability.Spec{
+	ID: "policy.show", Summary: "Print the policy",
+	Examples: []string{"mosaic policy show", "mosaic policy show --packaged > policy.json"},
+	Effect:   capability.Read, Access: policy.Operators,
+}, func(ctx context.Context, desk Desk, in ShowInput) (Shown, error) {
+	switch {
+	case in.Packaged && in.Revision != nil:
+		return Shown{}, capability.Field{Name: "revision"}.Invalid("cannot be combined with --packaged")
+	case in.Packaged:
+		return Describe(policy.New(policy.Packaged(), 0), "", time.Time{}), nil
+	}
+	return desk.revision(ctx, in.Revision, 0)
+})
+
+// History lists the revisions.
+var History = capability.Define(capability.Spec{
+	ID: "policy.history", Summary: "List the policy's revisions, newest first",
+	Examples: []string{"mosaic policy history"},
+	Effect:   capability.Read, Access: policy.Operators,
+}, func(ctx context.Context, desk Desk, in capability.Page) (capability.List[Revision], error) {
+	revisions, err := desk.Store.History(ctx, in.Max()+1)
+	return capability.Peeked(revisions, in), err
+})
+
+// Domain is this package's part of the catalog.
+var Domain = capability.Domain{
+	Groups:       map[string]string{"policy": "Decide what seats may do"},
+	Capabilities: []capability.Entry{Apply, Rollback, Show, History, Explain},
+}
