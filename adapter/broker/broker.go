@@ -4,6 +4,7 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -100,6 +101,9 @@ func (b *Invoker) post(ctx context.Context, spec capability.Spec, req envelope.R
 	}
 	if err != nil {
 		lost := spec.Unreadable("broker.no_reply", "no whole reply came from mosaicd")
+		if errors.Is(ctx.Err(), context.Canceled) {
+			lost = spec.Unreadable("call.canceled", "the call was interrupted")
+		}
 		lost.Retryable = !spec.Mutates()
 		return res, lost
 	}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mosaicstack/mosaic/capability/audit"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+// terms is what a record is searched by.
+type terms struct {
+	seq, at                                int64
+	actor, capability, status, correlation string
+}
+
+// termsOf reads only what it needs of a record. One that cannot be read gets empty
+// terms, and is left for Verify to report.
+func termsOf(r row) terms {
+	var record struct {
+		Time          time.Time    `json:"time"`
+		Actor         policy.Actor `json:"actor"`
+		CapabilityID  string       `json:"capabilityId"`
+		Status        string       `json:"status"`
+		CorrelationID string       `json:"correlationId"`
+	}
+	_ = json.Unmarshal(r.record, &record)
+	return terms{r.Seq, record.Time.UnixMicro(), record.Actor.String(), record.CapabilityID, record.Status, record.CorrelationID}
+}
+
+// Index brings the search index up to date. A search does so itself; calling this now
+// and then keeps that quick.
+func (t *Trail) Index(ctx context.Context) error {
+	t.indexing.Lock()
+	defer t.indexing.Unlock()
+	head, _ := t.Head()
+	for rows, err := range t.chunks(ctx, t.indexed, head.Seq) {
+		if err != nil {
+			return err
+		}
+		batch := make([]terms, len(rows))
+		for i, r := range rows {
+			batch[i] = termsOf(r)
+		}
+		if err := t.db.Write(context.WithoutCancel(ctx), func(tx *Tx) error { return insertTerms(tx, batch) }); err != nil {
+			return err
+		}
+		t.indexed = rows[len(rows)-1].Seq
+	}
+	return nil
+}
+
+func insertTerms(tx *Tx, batch []terms) error {
+	for _, x := range batch {
+		_, err := tx.Exec(`INSERT INTO trail_index (seq, at, actor, capability, status, correlation) VALUES ($1, $2, $3, $4, $5, $6)`,
+			x.seq, x.at, x.actor, x.capability, x.status, x.correlation)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Trail) checkIndex(ctx context.Context, rows []row) error {
+	stored, err := query(ctx, t.db, func(rows *sql.Rows) (x terms, err error) {
+		err = rows.Scan(&x.seq, &x.at, &x.actor, &x.capability, &x.status, &x.correlation)
+		return x, err
+	}, `SELECT seq, at, actor, capability, status, correlation FROM trail_index WHERE seq BETWEEN $1 AND $2 ORDER BY seq`, rows[0].Seq, rows[len(rows)-1].Seq)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if i >= len(stored) || stored[i] != termsOf(rows[i]) {
+			err = audit.Broken(rows[i].Seq, "its entry in the search index was changed")
+		}
+	}
+	return err
+}
+
+// Search implements audit.Archive.
+func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit int) ([]audit.Event, error) {
+	if err := t.Index(ctx); err != nil {
+		return nil, err
+	}
+	// An expression keeps the planner from an index. The first condition given gets its
+	// own, and they stand in the order of how few records each is likely to match.
+	where, args, hide := "i.seq + 0 <= $2", []any{limit, upTo}, ""
+	and := func(test string, value any) {
+		args = append(args, value)
+		where += fmt.Sprintf(" AND %s $%d", test, len(args))
+	}
+	rare, common := string(f.Status), ""
+	if f.Status == envelope.Succeeded {
+		rare, common = "", rare
+	}
+	for _, c := range [][2]string{{"correlation", f.Correlation}, {"status", rare}, {"actor", f.Actor()}, {"capability", f.Capability}, {"status", common}} {
+		if c[1] != "" {
+			and("i."+c[0]+hide+" =", c[1])
+			hide = " || ''"
+		}
+	}
+	if !f.Since.IsZero() {
+		and("i.at >=", f.Since.UnixMicro())
+	}
+	if !f.Until.IsZero() {
+		and("i.at <", f.Until.UnixMicro())
+	}
+	return query(ctx, t.db, func(rows *sql.Rows) (audit.Event, error) {
+		r, err := scanRow(rows)
+		if err != nil {
+			return audit.Event{}, err
+		}
+		return r.event()
+	}, `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE `+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
+}
