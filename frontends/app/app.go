@@ -15,7 +15,7 @@ import (
 )
 
 // Commands returns the commands that are no capabilities.
-func Commands() []cli.Command { return nil }
+func Commands() []cli.Command { return []cli.Command{mcpServe} }
 
 // Main runs the process's command line and returns its exit code.
 func Main(options ...mosaic.Option) int {

@@ -21,7 +21,7 @@ import (
 // capability needs, and its place in suites that try the whole catalog.
 type Case struct {
 	*capability.Definition
-	// Lane is a lane that may make the call. It defaults to the orchestrator's.
+	// Lane is a lane that may make the call. It defaults to the orchestrator's, or Operator.
 	Lane string
 	// Options are what the harness needs for the call.
 	Options []Option
@@ -33,8 +33,15 @@ type Case struct {
 
 // NewCase makes a Case from typed functions. expected must reject an empty Out.
 func NewCase[In, Out any](c capability.Capability[In, Out], prepare func(h *Harness) In, expected func(h *Harness, out Out) bool, options ...Option) Case {
+	lane := policy.Orchestrator
+	if c.Access == policy.Operators {
+		lane = Operator
+	}
+	if c.Place == capability.BrokerOnly || c.Place == capability.InStore {
+		options = append(slices.Clip(options), Brokered())
+	}
 	return Case{
-		Definition: c.Definition, Lane: policy.Orchestrator, Options: options,
+		Definition: c.Definition, Lane: lane, Options: options,
 		Prepare: func(h *Harness) (envelope.Request, envelope.Input) {
 			req, input, err := c.Request(prepare(h))
 			h.must(err)
@@ -68,7 +75,7 @@ func (c Case) trial(t *testing.T, options []Option) trial {
 }
 
 func (tr trial) call() envelope.Raw {
-	return tr.Harness.As(tr.Lane).Invoke(tr.t.Context(), tr.req, tr.input)
+	return tr.Harness.As(tr.Lane).Invoke(capability.WithProgress(tr.t.Context(), func(envelope.Progress) error { return nil }), tr.req, tr.input)
 }
 
 // Controls runs the five controls, each on a harness of its own: the call is allowed;
@@ -104,6 +111,9 @@ func (tr trial) denied(t *testing.T) {
 	is := is.New(t)
 	before := tr.Forge.Calls()
 	lanes := []string{tr.Lane} // under a deny
+	if tr.Access == policy.Operators {
+		lanes = []string{policy.Orchestrator}
+	}
 	if tr.Access != policy.Anyone {
 		lanes = append(lanes, "no-such-lane")
 	}

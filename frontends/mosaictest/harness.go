@@ -15,12 +15,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mosaicstack/mosaic/adapter/credfile"
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/frontends/daemon"
 	"github.com/mosaicstack/mosaic/frontends/mosaic"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/registry"
@@ -49,6 +49,8 @@ type Harness struct {
 	Host registry.Host
 	// Dir is the working directory of calls, and starts empty.
 	Dir string
+	// Daemon is nil unless the harness is Brokered.
+	Daemon *daemon.Daemon
 
 	t       testing.TB
 	config  config
@@ -59,11 +61,12 @@ type Harness struct {
 type Option func(*config)
 
 type config struct {
-	server  *giteatest.Server
-	entries []capability.Entry
-	ports   []capability.Provider
-	grants  []policy.Rule
-	denies  []policy.Rule
+	server   *giteatest.Server
+	entries  []capability.Entry
+	ports    []capability.Provider
+	grants   []policy.Rule
+	denies   []policy.Rule
+	brokered bool
 }
 
 // OnServer uses a running server, such as a real Gitea, instead of a new simulated one.
@@ -107,6 +110,9 @@ func New(t testing.TB, options ...Option) *Harness {
 	h.Host = registry.HostFrom([]string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"})
 	h.Host.FS = withoutSystemFiles{h.Host.FS}
 	h.WriteFile(h.Host.ConfigPath(), fmt.Sprintf(`{"instances": {"gitea": {%q: {"url": %q}}}}`, Instance, h.Forge.URL))
+	if h.config.brokered {
+		h.startBroker()
+	}
 	h.UseToken(h.Token)
 	h.invoker = h.As(policy.Implementer)
 	return h
@@ -124,7 +130,7 @@ func (h *Harness) As(lane string) *mosaic.Client { return h.Seat(lane, lane) }
 func (h *Harness) Seat(name, lane string) *mosaic.Client {
 	h.t.Helper()
 	client, err := mosaic.Open(h.t.Context(),
-		mosaic.WithHost(h.Host), mosaic.WithDir(h.Dir), mosaic.WithActor(name, lane),
+		mosaic.WithHost(h.HostOf(name, lane)), mosaic.WithDir(h.Dir),
 		mosaic.WithCapabilities(h.config.entries...), mosaic.WithPorts(h.config.ports...),
 		mosaic.WithGrants(h.config.grants...), mosaic.WithDenies(h.config.denies...))
 	h.must(err)
@@ -134,9 +140,8 @@ func (h *Harness) Seat(name, lane string) *mosaic.Client {
 
 // UseToken replaces the forge's credential.
 func (h *Harness) UseToken(token redact.Secret) {
-	name := registry.Instance{Name: Instance}.CredentialName()
 	h.Token = token
-	h.WriteFile(h.Host.CredentialPath(name), credfile.Variable(name)+"="+token.Reveal()+"\n")
+	h.SetSecret(registry.Instance{Name: Instance}.CredentialName(), h.Forge.URL, token)
 }
 
 // Setenv sets a variable for the clients and processes that are made after it.

@@ -15,6 +15,7 @@ func All() []mosaictest.Case {
 	return slices.Concat(
 		gitCases(),
 		commsCases(),
+		adminCases(),
 		kernelCases(),
 	)
 }

@@ -1,0 +1,5 @@
+package daemon
+
+import "github.com/mosaicstack/mosaic/capability"
+
+func (d *Daemon) commsPorts() capability.Ports { return nil }

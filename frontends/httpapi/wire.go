@@ -1,0 +1,128 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/textfile"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+const (
+	// MaxRequest is the most bytes in a request: room for capability.MaxFiles in base64.
+	// It is also the most that one actor's large requests may hold at once.
+	MaxRequest = 48 << 20
+	// smallRequest is the size up to which a request does not count against that.
+	smallRequest = 64 << 10
+	// patience is how long a request may take to arrive, and a reply to be taken, plus a
+	// second for each MiB.
+	patience = 10 * time.Second
+)
+
+func deadline(size int64) time.Time {
+	return time.Now().Add(patience + time.Duration(size>>20)*time.Second)
+}
+
+// read returns the call in r. The caller must call release when the call has ended.
+func (a *api) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (call envelope.Invocation, release func(), err error) {
+	release = func() {}
+	control, size := http.NewResponseController(w), r.ContentLength
+	_ = control.SetReadDeadline(deadline(max(size, 0))) // a test's recorder has no deadlines
+	if size > MaxRequest {
+		return call, release, tooLarge()
+	}
+	if size < 0 || size > smallRequest {
+		if release, err = a.reserve(r.Context(), actor, size); err != nil {
+			return call, release, err
+		}
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequest))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return call, release, tooLarge()
+	}
+	if err != nil {
+		return call, release, envelope.Invalid.New("request.incomplete", "the request did not arrive whole within %s; send it in one go", patience)
+	}
+	_ = control.SetReadDeadline(time.Time{}) // a wait may now last as long as it likes
+	if err := textfile.JSON(body.Bytes(), &call); err != nil {
+		return envelope.Invocation{}, release, envelope.Invalid.New("request.malformed", `the body must be {"request": ..., "input": ...}: %w`, err)
+	}
+	return call, release, nil
+}
+
+func tooLarge() error {
+	return envelope.Invalid.New("request.too_large", "the request is larger than %d MiB; send less at a time", MaxRequest>>20)
+}
+
+// reserve takes room for a request from the actor's own budget, so that one seat's
+// large requests neither exhaust memory nor hold up another's.
+func (a *api) reserve(ctx context.Context, actor policy.Actor, size int64) (release func(), _ error) {
+	if size < 0 { // chunked, and so of unknown size
+		size = MaxRequest / 4
+	}
+	stored, _ := a.budgets.LoadOrStore(actor.String(), semaphore.NewWeighted(MaxRequest))
+	budget := stored.(*semaphore.Weighted)
+	ctx, cancel := context.WithTimeout(ctx, patience/2)
+	defer cancel()
+	if budget.Acquire(ctx, size) != nil {
+		return func() {}, envelope.Unavailable.New("request.busy", "you have too many large requests under way; let some finish").Retry()
+	}
+	return func() { budget.Release(size) }, nil
+}
+
+// reply writes a result, and turns into a stream if progress comes first.
+type reply struct {
+	w         http.ResponseWriter
+	streaming bool
+}
+
+func (r *reply) progress(p envelope.Progress) error {
+	if !r.streaming {
+		r.streaming = true
+		r.header(envelope.StreamType, http.StatusOK)
+	}
+	if err := r.line(struct {
+		Progress envelope.Progress `json:"progress"`
+	}{p}); err != nil {
+		return envelope.Unavailable.New("call.canceled", "the caller stopped listening")
+	}
+	return nil
+}
+
+func (r *reply) result(res envelope.Raw) {
+	if !r.streaming {
+		r.header("application/json", res.HTTPStatus())
+	}
+	_ = r.line(res) // a caller that has left can ask again with its key
+}
+
+func (r *reply) header(contentType string, status int) {
+	header := r.w.Header()
+	header["Content-Type"], header["Cache-Control"] = []string{contentType}, []string{"no-store"}
+	if status == http.StatusUnauthorized {
+		header.Set("WWW-Authenticate", "Bearer")
+	}
+	r.w.WriteHeader(status)
+}
+
+func (r *reply) line(value any) error {
+	text, err := json.Marshal(value, capability.OutputOptions)
+	if err != nil {
+		return err
+	}
+	control := http.NewResponseController(r.w)
+	_ = control.SetWriteDeadline(deadline(int64(len(text))))
+	if _, err = r.w.Write(append(text, '\n')); err == nil && r.streaming {
+		err = control.Flush()
+	}
+	return err
+}
