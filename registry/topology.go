@@ -28,7 +28,7 @@ type Topology struct {
 	// CI gives the CI server of each forge instance that does not use its own.
 	CI map[string]Route `json:"ci,omitzero"`
 	// Comms gives the transport for each class of address.
-	Comms map[string]Route `json:"comms,omitzero"`
+	Comms map[string]CommsRoute `json:"comms,omitzero"`
 	// Path is the file that was read, or "" if there is none.
 	Path string `json:"-"`
 }
@@ -84,9 +84,7 @@ func (r *Resolver) parseTopology(path string, data []byte) (Topology, error) {
 	for _, name := range slices.Sorted(maps.Keys(t.CI)) {
 		check(t.CI[name].Kind != "", "ci."+name+".kind", "is required")
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Comms)) {
-		check(t.Comms[name].Kind != "", "comms."+name+".kind", "is required")
-	}
+	r.Host.checkComms(t, check)
 	if err := envelope.Join(problems...); err != nil {
 		return Topology{}, err
 	}

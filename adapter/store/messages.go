@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"sync"
+
+	"github.com/mosaicstack/mosaic/capability/comms"
+	"github.com/mosaicstack/mosaic/capability/identity"
+)
+
+const (
+	selectMessages = `SELECT id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, body FROM messages WHERE `
+	inInbox        = `recipient = $1 AND ($2 = '' OR sender = $2) AND ($3 = '' OR reply_to = $3)`
+	// selectUnread is spelled as in the index that it is meant to use.
+	selectUnread = selectMessages + inInbox + ` AND NOT acknowledged ORDER BY sent_at, id LIMIT $4`
+	selectNewest = selectMessages + inInbox + ` ORDER BY sent_at DESC, id DESC LIMIT $4`
+)
+
+// Messages is the native transport: a message is delivered by being stored.
+type Messages struct {
+	db     *DB
+	roster identity.Roster
+	// arrivals has a channel for each watched inbox, which is closed when mail comes.
+	arrivals sync.Map
+}
+
+// Messages opens the native transport between the seats of a roster. Call it once.
+func (db *DB) Messages(roster identity.Roster) *Messages { return &Messages{db: db, roster: roster} }
+
+// For returns the transport as one seat uses it.
+func (ms *Messages) For(self comms.Address) comms.Transport { return inbox{ms, self} }
+
+type inbox struct {
+	*Messages
+	self comms.Address
+}
+
+// Peers returns the operators' address, and every seat. A disabled seat's mail waits for it.
+func (ms *Messages) Peers(context.Context) ([]comms.Address, error) {
+	peers := []comms.Address{comms.Operator}
+	for _, seat := range ms.roster.Seats() {
+		if comms.ValidSeat(seat.Name) {
+			peers = append(peers, comms.Address(seat.Name))
+		}
+	}
+	return peers, nil
+}
+
+// Send stores m, and wakes its recipient as soon as that is durable.
+func (ms *Messages) Send(ctx context.Context, m comms.Message) (comms.Delivery, error) {
+	return comms.Delivered, ms.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) error {
+		tx.OnCommit(func() {
+			if arrival, watched := ms.arrivals.LoadAndDelete(m.To); watched {
+				close(arrival.(chan struct{}))
+			}
+		})
+		_, err := tx.Exec(`INSERT INTO messages (id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, body)
+			VALUES ($1, $2, $3, $4, FALSE, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+			m.ID, string(m.From), string(m.To), m.SentAt.UnixMicro(), m.Subject, m.ReplyTo, m.CorrelationID, []byte(m.Body))
+		return err
+	}})
+}
+
+func scanMessage(rows *sql.Rows) (m comms.Message, err error) {
+	var acknowledged bool
+	err = rows.Scan(&m.ID, &m.From, &m.To, micros{&m.SentAt}, &acknowledged, &m.Subject, &m.ReplyTo, &m.CorrelationID, &m.Body)
+	m.SenderTrust, m.Delivery = comms.Verified, comms.Delivered
+	if acknowledged {
+		m.Delivery = comms.Acknowledged
+	}
+	return m, err
+}
+
+// Message implements comms.Mailbox.
+func (ms *Messages) Message(ctx context.Context, id string) (comms.Message, bool, error) {
+	messages, err := query(ctx, ms.db, scanMessage, selectMessages+`id = $1`, id)
+	if len(messages) == 0 {
+		return comms.Message{}, false, err
+	}
+	return messages[0], true, err
+}
+
+// Inbox implements comms.Mailbox.
+func (ms *Messages) Inbox(ctx context.Context, q comms.Query) ([]comms.Message, error) {
+	statement := selectNewest
+	if q.Unread {
+		statement = selectUnread
+	}
+	messages, err := query(ctx, ms.db, scanMessage, statement, string(q.To), string(q.From), q.ReplyTo, q.Limit)
+	slices.SortFunc(messages, comms.Compare)
+	return messages, err
+}
+
+// Acknowledge implements comms.Mailbox.
+func (ms *Messages) Acknowledge(ctx context.Context, m comms.Message) error {
+	return ms.db.Write(ctx, func(tx *Tx) error {
+		_, err := tx.Exec(`UPDATE messages SET acknowledged = TRUE WHERE id = $1`, m.ID)
+		return err
+	})
+}
+
+// Refresh has nothing to do: the store is never behind.
+func (*Messages) Refresh(context.Context) error { return nil }
+
+// Flush has nothing to do: the store queues nothing.
+func (*Messages) Flush(context.Context) {}
+
+func (i inbox) Watch(ctx context.Context) func() {
+	arrival, _ := i.arrivals.LoadOrStore(i.self, make(chan struct{}))
+	return comms.Until(ctx, arrival.(chan struct{}))
+}
