@@ -1,0 +1,2 @@
+// Package architecture holds the test that keeps mosaic's import rules.
+package architecture
