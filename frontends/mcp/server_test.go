@@ -1,0 +1,63 @@
+package mcp_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/matryer/is"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/frontends/mcp"
+	"github.com/mosaicstack/mosaic/frontends/mosaic"
+	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+func connect(t *testing.T, client *mosaic.Client, only ...string) *sdk.ClientSession {
+	is := is.New(t)
+	server, err := mcp.NewServer(mcp.Config{Catalog: client.Catalog(), Invoker: client, Only: only})
+	is.NoErr(err)
+	near, far := sdk.NewInMemoryTransports()
+	_, err = server.Connect(t.Context(), far, nil)
+	is.NoErr(err)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	is.NoErr(err)
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+func toolNames(t *testing.T, session *sdk.ClientSession) (names []string) {
+	list, err := session.ListTools(t.Context(), nil)
+	is.New(t).NoErr(err)
+	for _, tool := range list.Tools {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func TestTheListFollowsThePolicy(t *testing.T) {
+	is, h := is.New(t), mosaictest.New(t, mosaictest.Brokered())
+	session := connect(t, h.As(policy.Reader))
+	names := toolNames(t, session)
+	is.True(slices.Contains(names, "git_issue_list"))
+	for _, absent := range []string{"git_issue_comment", "policy_apply", "init"} {
+		is.True(!slices.Contains(names, absent))
+	}
+	in := identity.LaneInput{SeatInput: identity.SeatInput{Seat: policy.Reader}, Lane: policy.Implementer}
+	_, err := identity.SeatEdit.Call(t.Context(), h.As(mosaictest.Operator), in)
+	is.NoErr(err)
+	is.True(slices.Contains(toolNames(t, session), "git_issue_comment"))
+}
+
+func TestOnlyNarrowsWhatCanBeCalled(t *testing.T) {
+	is, client := is.New(t), mosaictest.New(t).As(policy.Reader)
+	session := connect(t, client, "registry", "git.issue.view")
+	is.Equal(toolNames(t, session), []string{"git_issue_view", "registry_show", "registry_validate"})
+	_, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "git_issue_list"})
+	is.True(err != nil && strings.Contains(err.Error(), "unknown tool"))
+	_, err = mcp.NewServer(mcp.Config{Catalog: client.Catalog(), Only: []string{"gti"}})
+	is.True(envelope.StatusOf(err) == envelope.Invalid && strings.Contains(err.Error(), `"git"`))
+}
