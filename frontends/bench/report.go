@@ -28,6 +28,8 @@ type target struct{ most, least float64 }
 
 func atMost(ratio float64) target { return target{most: ratio} }
 
+func atLeast(ratio float64) target { return target{least: ratio} }
+
 func (t target) judge(ratio float64) string {
 	verdict := map[bool]string{true: "met", false: "MISSED"}
 	switch {

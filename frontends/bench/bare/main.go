@@ -4,6 +4,11 @@
 //
 // makes the requests in turn, below $BARE_API and with $BARE_TOKEN, and prints the
 // replies. Standard input is the body of each that is no GET.
+//
+//	bare proxy SOCKET LOG
+//
+// serves on a Unix socket. It forwards each request to $BARE_API, and answers once a line
+// about it is synced to the log, in a group with those of other requests.
 package main
 
 import (
@@ -16,6 +21,9 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 4 && os.Args[1] == "proxy" {
+		log.Fatal(proxy(os.Args[2], os.Args[3]))
+	}
 	body, err := io.ReadAll(os.Stdin)
 	for args := os.Args[1:]; len(args) >= 2 && err == nil; args = args[2:] {
 		err = request(args[0], args[1], body)

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
+	"github.com/mosaicstack/mosaic/adapter/keyring"
+	"github.com/mosaicstack/mosaic/adapter/store"
+	"github.com/mosaicstack/mosaic/capability/audit"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git/gittest"
+	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/frontends/internal/launch"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+const clients = 64
+
+// broker times mosaicd beside a bare proxy, against an upstream that answers at once.
+func broker(b *bench) {
+	upstream := instantForge(b)
+	bare := bareProxy(b, upstream)
+	small, large := b.fleet(upstream, clients, 10_000), b.fleet(upstream, 1000, 1_000_000)
+
+	t := medians(3000, small.reader(0), bare(0))
+	report("one client's median latency", ms(t[0]), "a bare proxy", ms(t[1]), atMost(1.5))
+	rates := throughputs(clients, small.reader, bare, large.reader)
+	report("audited reads at 64 clients", rates[0], "a bare proxy", rates[1], atLeast(0.5))
+	report("the same with 1,000 seats, 1,000 grants and a million records", rates[2], "the small case", rates[0], atLeast(0.8))
+	t = medians(200, large.query(), small.query())
+	report("a filtered audit query among them", ms(t[0]), "the small case", ms(t[1]), atMost(2))
+	report("the daemon's peak memory at that load", large.peakMemory(), "the limit", figure{100, "MiB"}, atMost(1))
+
+	distantView(b)
+	mcpStart(b, small)
+}
+
+// instantForge answers every request with one issue, as real Gitea words it.
+func instantForge(b *bench) string {
+	server := b.realGitea()
+	repo := server.NewRepo(b)
+	repo.AddIssue(gittest.Issue{Title: "Crash when the config is empty", Body: "Start it with an empty file, and it panics.", Labels: []int64{repo.AddLabel("bug")}})
+	s := b.newShell()
+	s.env = append(s.env, "BARE_API="+server.URL+"/api/v1", "BARE_TOKEN="+server.Tokens[giteatest.Alice].Reveal())
+	issue := s.run("bare", "GET", "/repos/"+repo.FullName()+"/issues/1")
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(issue)
+	}))
+	b.cleanup(upstream.Close)
+	return upstream.URL
+}
+
+func bareProxy(b *bench, upstream string) func(client int) func() {
+	dir := b.tempDir()
+	socket := filepath.Join(dir, "sock")
+	cmd := exec.CommandContext(b.ctx, "bare", "proxy", socket, filepath.Join(dir, "log"))
+	cmd.Env = []string{"BARE_API=" + upstream, "BARE_TOKEN=token"}
+	b.must(cmd.Start())
+	b.cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	for _, err := os.Stat(socket); err != nil && b.ctx.Err() == nil; _, err = os.Stat(socket) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return func(int) func() { return b.requester(socket, http.MethodGet, "/repos/acme/r0/issues/1", "") }
+}
+
+// fleet is a running mosaicd in which each seat has a grant for a repository of its own.
+type fleet struct {
+	*bench
+	*launch.Daemon
+	seats int
+}
+
+func seatName(i int) string { return fmt.Sprint("seat-", i) }
+
+func (b *bench) startDaemon(forgeURL string, token redact.Secret, doc policy.Document, seats []string, env ...string) *launch.Daemon {
+	d, err := launch.New(b.tempDir(), forgeURL)
+	b.must(err)
+	d.Operator.Environ = append(d.Operator.Environ, env...)
+	b.must(d.Start(b.ctx))
+	b.cleanup(func() { _ = d.Stop() })
+	b.must(d.Provision(b.ctx, token, doc, seats...))
+	return d
+}
+
+func (b *bench) fleet(upstream string, seats, records int) fleet {
+	doc, names := policy.Packaged(), []string{}
+	for i := range doc.Grants {
+		doc.Grants[i].Seats = []string{"typical"}
+	}
+	for i := range seats {
+		names = append(names, seatName(i))
+		doc.Grants = append(doc.Grants, policy.Rule{
+			Lanes: []string{policy.Implementer}, Capabilities: []string{"git.issue.*"}, Scope: map[string][]string{"repo": {fmt.Sprint("acme/r", i)}},
+		})
+	}
+	f := fleet{b, b.startDaemon(upstream, "a-token-for-the-benchmark", doc, append(names, "typical")), seats}
+	b.must(f.Stop())
+	f.fillTrail(records)
+	b.must(f.Start(b.ctx))
+	return f
+}
+
+// fillTrail writes records straight into the stopped daemon's store, which is quicker than calls.
+func (f fleet) fillTrail(records int) {
+	keys, err := keyring.Load(f.State.KeyFile())
+	f.must(err)
+	db, err := store.Open(f.ctx, f.State.Database(), slog.New(slog.DiscardHandler))
+	f.must(err)
+	trail, err := db.Trail(f.ctx, keys.Trail)
+	f.must(err)
+	const writers = 500
+	var wg sync.WaitGroup
+	for w := range writers {
+		wg.Go(func() {
+			for i := w; i < records; i += writers {
+				_, err := trail.Append(f.ctx, audit.Record{
+					Version: audit.FormatVersion, Time: time.Now().UTC(), Phase: audit.Outcome, CapabilityID: "git.issue.view", Status: envelope.Statuses()[i%7%6],
+					Actor: policy.Actor{Kind: policy.Seat, Name: seatName(i % f.seats), Lane: policy.Implementer}, CorrelationID: envelope.NewID(),
+					Target:   envelope.Scalars{"instance": "home", "repo": "acme/r0", "number": i},
+					Decision: &policy.Decision{Allowed: true, Rule: "grants[0]", Revision: 1, Digest: envelope.Digest("policy")}, DataDigest: envelope.Digest("data"),
+				})
+				f.must(err)
+			}
+		})
+	}
+	wg.Wait()
+	f.must(trail.Index(f.ctx))
+	f.must(db.Close())
+}
+
+func (f fleet) reader(client int) func() {
+	seat := client * f.seats / clients
+	return f.requester(f.State.SeatSocket(seatName(seat)), http.MethodPost, "/v1/invoke",
+		fmt.Sprintf(`{"request":{"schemaVersion":1,"capabilityId":"git.issue.view","target":{"instance":"home","repo":"acme/r%d","number":1}}}`, seat))
+}
+
+// query asks for a seat's latest ten calls with a verdict that one in seven has.
+func (f fleet) query() func() {
+	return f.requester(f.State.OperatorSocket(), http.MethodPost, "/v1/invoke",
+		`{"request":{"schemaVersion":1,"capabilityId":"audit.event.list","arguments":{"seat":"seat-5","status":"denied","limit":10}}}`)
+}
+
+func (f fleet) peakMemory() figure {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", f.Process.Pid))
+	f.must(err)
+	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	f.must(err)
+	return figure{kib / 1024, "MiB"}
+}
