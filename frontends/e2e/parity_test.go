@@ -3,31 +3,21 @@
 package e2e
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"net/http"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/matryer/is"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/frontends/internal/cases"
-	"github.com/mosaicstack/mosaic/frontends/mcp"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/registry"
-	"github.com/mosaicstack/mosaic/transport/httpx"
-	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
 // passage is one call on its way through one door.
@@ -114,7 +104,7 @@ func leavesOf(t *testing.T, res envelope.Raw) map[string]string {
 				walk(fmt.Sprint(path, ".", i), element)
 			}
 		default:
-			if !strings.Contains(strings.ToLower(path), "duration") {
+			if !strings.Contains(strings.ToLower(path), "duration") && path != "data.version" { // the test is another build
 				leaves[path] = incidental.ReplaceAllString(fmt.Sprint(v), "~")
 			}
 		}
@@ -125,91 +115,4 @@ func leavesOf(t *testing.T, res envelope.Raw) map[string]string {
 		walk(fmt.Sprint("diagnostics.", i), d.Code)
 	}
 	return leaves
-}
-
-func (p passage) library() envelope.Raw {
-	ctx := capability.WithProgress(p.t.Context(), func(envelope.Progress) error { return nil })
-	return p.Harness.As(p.Lane).Invoke(ctx, p.req, p.input)
-}
-
-// words returns a field as a person would type it.
-func (p passage) words(f capability.Field) (words []string) {
-	is, value, raw := is.New(p.t), cmp.Or(p.req.Target[f.Name], p.req.Arguments[f.Name]), p.input[f.Name]
-	files := []capability.File{{Name: f.Name, Content: raw}}
-	switch {
-	case value == nil && raw == nil:
-		return nil
-	case f.Kind == capability.Strings:
-		is.NoErr(json.Unmarshal([]byte(value.(string)), &words))
-		return words
-	case f.Role != capability.Input:
-		return []string{fmt.Sprint(value)}
-	case f.Kind == capability.Files:
-		is.NoErr(json.Unmarshal(raw, &files))
-	case f.Kind != capability.Document:
-		files[0].Content, _ = jsontext.AppendUnquote(nil, raw)
-	}
-	for _, file := range files {
-		words = append(words, filepath.Join(p.t.TempDir(), file.Name))
-		p.WriteFile(words[len(words)-1], string(file.Content))
-	}
-	return words
-}
-
-func (p passage) cli() envelope.Raw {
-	args := strings.Fields(p.Path)
-	for _, f := range p.Fields() {
-		for _, word := range p.words(f) {
-			if !f.Positional {
-				word = "--" + f.Flag + "=" + word
-			}
-			args = append(args, word)
-		}
-	}
-	if p.req.IdempotencyKey != "" {
-		args = append(args, "--idempotency-key", p.req.IdempotencyKey)
-	}
-	return p.with(p.host.Environ...).call(args...)
-}
-
-func (p passage) mcp() (res envelope.Raw) {
-	is, arguments := is.New(p.t), map[string]any{}
-	for _, f := range p.Fields() {
-		switch value := cmp.Or(p.req.Target[f.Name], p.req.Arguments[f.Name]); {
-		case p.input[f.Name] != nil:
-			arguments[f.Name] = p.input[f.Name]
-		case value != nil && f.Kind == capability.Strings:
-			arguments[f.Name] = p.words(f)
-		case value != nil:
-			arguments[f.Name] = value
-		}
-	}
-	if p.req.IdempotencyKey != "" {
-		arguments["idempotencyKey"] = p.req.IdempotencyKey
-	}
-	cmd := exec.CommandContext(context.WithoutCancel(p.t.Context()), "mosaic", "mcp", "serve")
-	cmd.Dir, cmd.Env = p.Dir, p.host.Environ
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "parity"}, nil).Connect(p.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
-	is.NoErr(err)
-	defer session.Close()
-	result, err := session.CallTool(p.t.Context(), &sdk.CallToolParams{Name: mcp.ToolName(p.ID), Arguments: arguments})
-	is.NoErr(err)
-	text, _ := json.Marshal(result.StructuredContent)
-	is.NoErr(json.Unmarshal(text, &res))
-	return res
-}
-
-func (p passage) http() (res envelope.Raw) {
-	is := is.New(p.t)
-	topology, err := registry.NewResolver(p.host).Topology()
-	is.NoErr(err)
-	body, _ := json.Marshal(envelope.Invocation{Request: p.req, Input: p.input})
-	reply, err := httpx.New(httpx.Options{Dial: socket.Dialer(topology.Broker.Socket)}).Write(p.t.Context(), httpx.Request{
-		Method: http.MethodPost, URL: "http://mosaicd/v1/invoke", Header: http.Header{"Accept": {envelope.StreamType}}, Body: body,
-	})
-	is.NoErr(err)
-	lines := strings.Split(strings.TrimSpace(string(reply.Body)), "\n")
-	is.NoErr(json.Unmarshal([]byte(lines[len(lines)-1]), &res))
-	is.Equal(reply.Status, res.HTTPStatus())
-	return res
 }

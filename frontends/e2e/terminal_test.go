@@ -43,7 +43,7 @@ func (c console) tmux(args ...string) string {
 // typeUntil types keys, and returns the screen, with its colours, once it shows want.
 func (c console) typeUntil(keys, want string) string {
 	c.t.Helper()
-	c.tmux("send-keys", "-l", keys)
+	c.tmux("send-keys", "-l", "--", keys)
 	screen := func() string { return c.tmux("capture-pane", "-p") }
 	waitUntil(c.t, func() string { return want + " on\n" + screen() }, func() bool { return strings.Contains(screen(), want) })
 	return c.tmux("capture-pane", "-p", "-e")

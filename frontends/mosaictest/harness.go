@@ -138,6 +138,9 @@ func (h *Harness) Seat(name, lane string) *mosaic.Client {
 	return client
 }
 
+// HasPorts reports whether WithPorts was given. A child process lacks those ports.
+func (h *Harness) HasPorts() bool { return len(h.config.ports) > 0 }
+
 // UseToken replaces the forge's credential.
 func (h *Harness) UseToken(token redact.Secret) {
 	h.Token = token
