@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/transport/httpx"
@@ -20,6 +18,7 @@ import (
 // Client is one Gitea server, reached with one token. It is cheap to make.
 type Client struct {
 	http  *httpx.Client
+	base  string
 	api   string
 	token redact.Secret
 }
@@ -28,7 +27,7 @@ var _ git.Forge = (*Client)(nil)
 
 // New returns a client for the server at baseURL, which has no trailing slash.
 func New(http *httpx.Client, baseURL string, token redact.Secret) *Client {
-	return &Client{http: http, api: baseURL + "/api/v1", token: token}
+	return &Client{http: http, base: baseURL, api: baseURL + "/api/v1", token: token}
 }
 
 // resource is something that the API serves.
@@ -83,6 +82,14 @@ func (list rows[T]) wellFormed() bool {
 	return list != nil
 }
 
+func convertAll[W, T any](found []W, convert func(W) T) []T {
+	out := make([]T, len(found))
+	for i, row := range found {
+		out[i] = convert(row)
+	}
+	return out
+}
+
 func (c *Client) read(ctx context.Context, r resource) (httpx.Reply, error) {
 	reply, err := c.http.Read(ctx, c.request(http.MethodGet, r))
 	if err == nil && !reply.OK() {
@@ -96,16 +103,40 @@ func get[T shaped](ctx context.Context, c *Client, r resource) (T, error) {
 	return decode[T](reply, err, false)
 }
 
-// send makes a write with a JSON body, once, and decodes its reply.
-func send[T shaped, Body any](ctx context.Context, c *Client, method string, r resource, body Body) (T, error) {
+// write sends a body, once.
+func (c *Client) write(ctx context.Context, method string, r resource, contentType string, body []byte) (httpx.Reply, error) {
 	req := c.request(method, r)
-	req.Header.Set("Content-Type", "application/json")
-	req.Body, _ = json.Marshal(body) // the kernel has checked all text
+	req.Header.Set("Content-Type", contentType)
+	req.Body = body
 	reply, err := c.http.Write(ctx, req)
 	if err == nil && !reply.OK() {
 		err = refusal(reply, r, true)
 	}
+	return reply, err
+}
+
+func writeJSON[Body any](ctx context.Context, c *Client, method string, r resource, body Body) (httpx.Reply, error) {
+	text, _ := json.Marshal(body) // the kernel has checked all text
+	return c.write(ctx, method, r, "application/json", text)
+}
+
+// send makes a write with a JSON body, once, and decodes its reply.
+func send[T shaped, Body any](ctx context.Context, c *Client, method string, r resource, body Body) (T, error) {
+	reply, err := writeJSON(ctx, c, method, r, body)
 	return decode[T](reply, err, true)
+}
+
+// silent checks the reply to a write that Gitea answers with a status and no body.
+func silent(status int, reply httpx.Reply, err error) error {
+	if err == nil && (reply.Status != status || len(reply.Body) > 0) {
+		return httpx.Malformed(true)
+	}
+	return err
+}
+
+func (c *Client) remove(ctx context.Context, r resource) error {
+	reply, err := c.write(ctx, http.MethodDelete, r, "application/json", nil)
+	return silent(http.StatusNoContent, reply, err)
 }
 
 func decode[T shaped](reply httpx.Reply, err error, write bool) (value T, _ error) {
@@ -117,41 +148,4 @@ func decode[T shaped](reply httpx.Reply, err error, write bool) (value T, _ erro
 		return zero, httpx.Malformed(write)
 	}
 	return value, nil
-}
-
-// The codes that callers inside this package tell apart.
-const (
-	codeNotFound  = "provider.not_found"
-	codeForbidden = "provider.forbidden"
-)
-
-func refusal(reply httpx.Reply, r resource, write bool) error {
-	if moved := movedTo(reply, r.repo); moved != "" {
-		return envelope.Failed.New("repo.moved", "%s is now %s; use --repo %s, and update the remote and .mosaic/repo.json", r.repo, moved, moved).At("repo")
-	}
-	if reply.Status == http.StatusNotFound && r.repo != "" {
-		what := "the repository " + r.repo
-		if r.what != "" {
-			what = r.what + " in " + r.repo
-		}
-		return envelope.Failed.New(codeNotFound, "%s does not exist, or this token cannot see it", what)
-	}
-	var body struct {
-		Message string `json:"message"`
-	}
-	_ = json.Unmarshal(reply.Body, &body) // anything but Gitea's own error is not worth quoting
-	return reply.Refusal(write).Quoting(body.Message)
-}
-
-// movedTo returns the new name of a renamed or transferred repository, or "".
-func movedTo(reply httpx.Reply, repo string) string {
-	_, rest, found := strings.Cut(reply.Header.Get("Location"), "/api/v1/repos/")
-	segments := strings.FieldsFunc(rest, func(c rune) bool { return c == '/' || c == '?' })
-	if reply.Status/100 != 3 || !found || repo == "" || len(segments) < 2 {
-		return ""
-	}
-	if moved, err := git.CanonicalRepo(segments[0] + "/" + segments[1]); err == nil && moved != repo {
-		return moved
-	}
-	return ""
 }

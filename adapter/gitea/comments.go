@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 )
 
@@ -35,15 +36,36 @@ func thread(repo string, number int) resource {
 // Comments implements git.Commenter. Gitea does not page this list.
 func (c *Client) Comments(ctx context.Context, repo string, number int) ([]git.Comment, error) {
 	found, err := get[rows[comment]](ctx, c, thread(repo, number))
-	comments := make([]git.Comment, len(found))
-	for i, row := range found {
-		comments[i] = row.convert()
-	}
-	return comments, err
+	return convertAll(found, comment.convert), err
 }
 
 // AddComment implements git.Commenter.
 func (c *Client) AddComment(ctx context.Context, repo string, number int, body capability.Private) (git.Comment, error) {
 	stored, err := send[comment](ctx, c, http.MethodPost, thread(repo, number), text{string(body)})
 	return stored.convert(), err
+}
+
+func commentAt(repo string, id int64) resource {
+	return inRepo(repo, "/issues/comments/%d", id).named("the comment %d", id)
+}
+
+// Comment implements git.CommentEditor. For an event or a comment on a line, Gitea answers 204.
+func (c *Client) Comment(ctx context.Context, repo string, id int64) (git.Comment, error) {
+	reply, err := c.read(ctx, commentAt(repo, id))
+	if reply.Status == http.StatusNoContent {
+		err = envelope.Invalid.New("comment.not_plain", "%d belongs to a review or an event, and only plain comments can be changed; see `mosaic git comment list`", id).At("id")
+	}
+	found, err := decode[comment](reply, err, false)
+	return found.convert(), err
+}
+
+// EditComment implements git.CommentEditor.
+func (c *Client) EditComment(ctx context.Context, repo string, id int64, body capability.Private) (git.Comment, error) {
+	stored, err := send[comment](ctx, c, http.MethodPatch, commentAt(repo, id), text{string(body)})
+	return stored.convert(), err
+}
+
+// DeleteComment implements git.CommentEditor.
+func (c *Client) DeleteComment(ctx context.Context, repo string, id int64) error {
+	return c.remove(ctx, commentAt(repo, id))
 }

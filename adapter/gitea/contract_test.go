@@ -13,5 +13,6 @@ func TestContractOnTheSimulator(t *testing.T) {
 		server := giteatest.Simulate(pageCap)
 		t.Cleanup(server.Stop)
 		t.Run(fmt.Sprint("page cap ", pageCap), server.Contract)
+		t.Run(fmt.Sprint("Actions with page cap ", pageCap), server.ActionsContract)
 	}
 }

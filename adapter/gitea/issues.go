@@ -35,7 +35,11 @@ type issueWithBody struct {
 	Body string `json:"body"`
 }
 
-func (i issue) id() int64 { return i.ID }
+func (i issueWithBody) detail() git.IssueDetail {
+	return git.IssueDetail{Issue: i.convert(), Body: i.Body}
+}
+
+func (i issue) id() string { return decimal(i.ID) }
 
 func (i issue) wellFormed() bool {
 	return i.Number > 0 && (i.State == git.Open || i.State == git.Closed) && !i.UpdatedAt.IsZero()
@@ -55,9 +59,13 @@ func (i issue) convert() git.Issue {
 	return out
 }
 
+func issueAt(repo string, number int) resource {
+	return inRepo(repo, "/issues/%d", number).named("issue #%d", number)
+}
+
 // Issue implements git.IssueReader.
 func (c *Client) Issue(ctx context.Context, repo string, number int) (git.IssueDetail, error) {
-	found, err := get[issueWithBody](ctx, c, inRepo(repo, "/issues/%d", number).named("issue #%d", number))
+	found, err := get[issueWithBody](ctx, c, issueAt(repo, number))
 	switch {
 	case err != nil:
 		return git.IssueDetail{}, err
@@ -66,7 +74,7 @@ func (c *Client) Issue(ctx context.Context, repo string, number int) (git.IssueD
 	case found.PullRequest != nil:
 		return git.IssueDetail{}, git.NotAnIssue(number)
 	}
-	return git.IssueDetail{Issue: found.convert(), Body: found.Body}, nil
+	return found.detail(), nil
 }
 
 // Issues implements git.IssueReader.

@@ -28,7 +28,8 @@ const (
 // row is an element of a paged list.
 type row interface {
 	shaped
-	id() int64
+	// id tells it from the other rows.
+	id() string
 }
 
 // listing is a paged list, of which the first limit rows that keep accepts are wanted.
@@ -39,6 +40,8 @@ type listing[W row, T any] struct {
 	keep func(W) (T, bool)
 	// scan says that the server does not apply the whole filter, so its total is not ours.
 	scan bool
+	// open, if set, takes a page out of a reply that is an object instead of a list.
+	open func(httpx.Reply) (page[W], error)
 }
 
 type page[W row] struct {
@@ -50,9 +53,20 @@ var errShifted = errors.New("rows moved between pages")
 
 // all returns every row of a paged resource.
 func all[W row, T any](ctx context.Context, c *Client, r resource, convert func(W) T) ([]T, error) {
-	list, err := listing[W, T]{resource: r, limit: maxRows, keep: func(w W) (T, bool) { return convert(w), true }}.fetch(ctx, c)
+	list, err := first(ctx, c, r, maxRows, convert)
 	return list.Items, err
 }
+
+// first returns up to limit rows of a paged resource.
+func first[W row, T any](ctx context.Context, c *Client, r resource, limit int, convert func(W) T) (capability.List[T], error) {
+	return listing[W, T]{resource: r, limit: limit, keep: every(convert)}.fetch(ctx, c)
+}
+
+func every[W, T any](convert func(W) T) func(W) (T, bool) {
+	return func(w W) (T, bool) { return convert(w), true }
+}
+
+func decimal(id int64) string { return strconv.FormatInt(id, 10) }
 
 // fetch returns each wanted row once. Gitea pages by offset, so a change between two
 // pages repeats or skips a row; a walk that shows one is thrown away.
@@ -74,7 +88,7 @@ func (l listing[W, T]) walk(ctx context.Context, c *Client) (list capability.Lis
 	if err != nil {
 		return list, err
 	}
-	total, seen := pages[0].total, map[int64]bool{}
+	total, seen := pages[0].total, map[string]bool{}
 	size = len(pages[0].rows) // the server's cap, if there is a second page
 	for {
 		if err := l.absorb(&list, pages, total, seen); err != nil {
@@ -100,7 +114,7 @@ func (l listing[W, T]) walk(ctx context.Context, c *Client) (list capability.Lis
 	}
 }
 
-func (l listing[W, T]) absorb(list *capability.List[T], pages []page[W], total int, seen map[int64]bool) error {
+func (l listing[W, T]) absorb(list *capability.List[T], pages []page[W], total int, seen map[string]bool) error {
 	for _, p := range pages {
 		if p.total != total || len(p.rows) == 0 && len(seen) < total {
 			return errShifted
@@ -155,10 +169,18 @@ func (l listing[W, T]) page(ctx context.Context, c *Client, number, size int) (p
 	query := url.Values{"page": {strconv.Itoa(number)}, "limit": {strconv.Itoa(size)}}
 	maps.Copy(query, l.query)
 	reply, err := c.read(ctx, l.with(query))
+	if err == nil && l.open != nil {
+		return l.open(reply)
+	}
 	found, err := decode[rows[W]](reply, err, false)
 	if err != nil {
 		return page[W]{}, err
 	}
+	return counted(reply, found)
+}
+
+// counted adds the total from a reply's header to its rows.
+func counted[W row](reply httpx.Reply, found []W) (page[W], error) {
 	total, err := strconv.Atoi(reply.Header.Get("X-Total-Count"))
 	if err != nil {
 		return page[W]{}, httpx.Malformed(false)

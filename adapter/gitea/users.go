@@ -65,3 +65,12 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	v, err := get[version](ctx, c, resource{path: "/version"})
 	return v.Version, err
 }
+
+// Assignees implements git.Vocabulary.
+func (c *Client) Assignees(ctx context.Context, repo string) ([]string, error) {
+	people, err := get[rows[user]](ctx, c, inRepo(repo, "/assignees"))
+	if envelope.CodeOf(err) == codeForbidden {
+		return nil, nil
+	}
+	return logins(people), err
+}

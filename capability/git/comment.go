@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
@@ -13,7 +12,7 @@ import (
 // CommentInput is a new comment.
 type CommentInput struct {
 	Repo
-	Number int                `json:"number" role:"target,positional" validate:"min=1" help:"Issue number"`
+	Number int                `json:"number" role:"target,positional" validate:"min=1" help:"Number of the issue or pull request"`
 	Body   capability.Private `json:"body" role:"input" validate:"required" help:"The comment's text, up to 1 MiB"`
 }
 
@@ -30,6 +29,18 @@ var IssueComment = capability.DefineWrite(capability.Spec{
 	return capability.Once(ctx, w, postComment(forge, in.FullName, in.Number, in.Body, func(ctx context.Context) (Issue, error) {
 		issue, err := forge.Issue(ctx, in.FullName, in.Number)
 		return issue.Issue, err
+	}))
+})
+
+// PullComment comments on a pull request.
+var PullComment = capability.DefineWrite(writing(capability.Spec{
+	ID: "git.pr.comment", Summary: "Comment on a pull request",
+	Description: "The text is stored byte for byte, and at most once. For comments on lines, see `git pr review`.",
+	Examples:    []string{"mosaic git pr comment 7 --input note.md"},
+}, "write:issue", "read:repository", "read:user"), func(ctx context.Context, w *capability.Write, forge Forge, in CommentInput) (Posted, error) {
+	return capability.Once(ctx, w, postComment(forge, in.FullName, in.Number, in.Body, func(ctx context.Context) (Issue, error) {
+		pull, err := forge.Pull(ctx, in.FullName, in.Number)
+		return pull.Issue, err
 	}))
 })
 
@@ -58,7 +69,7 @@ func postComment(forge Commenter, repo string, number int, body capability.Priva
 		Send: func(ctx context.Context, mark commentMark) (Posted, error) {
 			comment, err := forge.AddComment(ctx, repo, number, body)
 			if err == nil && comment.receipt().BodyDigest != mark.Digest {
-				err = envelope.Uncertain.New("provider.digest_mismatch", "the forge's reply holds other text than was sent")
+				err = mismatch()
 			}
 			return comment.receipt(), err
 		},
@@ -74,23 +85,14 @@ func findComment(ctx context.Context, forge Commenter, repo string, number int, 
 	if err != nil {
 		return nil, err
 	}
-	var viewer string
-	var matches []Posted
+	var matches []Comment
 	for i, comment := range comments {
-		if !mark.precedes(comment, i) || comment.receipt().BodyDigest != mark.Digest {
-			continue
-		}
-		if viewer == "" {
-			if viewer, err = forge.Viewer(ctx); err != nil {
-				return nil, envelope.Uncertain.New("provider.author_unknown",
-					"%s has this text, but the token cannot tell whether it is its own (%s)", comment.URL, envelope.Classify(err, "").Message)
-			}
-		}
-		if strings.EqualFold(comment.Author, viewer) {
-			matches = append(matches, comment.receipt())
+		if mark.precedes(comment, i) && comment.receipt().BodyDigest == mark.Digest {
+			matches = append(matches, comment)
 		}
 	}
-	return matches, nil
+	matches, err = ours(ctx, forge, matches, func(c Comment) (author, url string) { return c.Author, c.URL })
+	return mapped(matches, Comment.receipt), err
 }
 
 func (c Comment) receipt() Posted { return Posted{c.ID, c.URL, envelope.Digest(c.Body)} }

@@ -9,11 +9,25 @@ import (
 )
 
 // Forge is one instance, reached with one credential. Every repo is canonical, and
-// every error carries a verdict.
+// every error carries a verdict; what is missing has the code [CodeNotFound]. A write
+// is sent once, and returns what the forge stored, which may be less than was asked.
 type Forge interface {
 	IssueReader
+	IssueWriter
 	Commenter
+	CommentEditor
 	Vocabulary
+	LabelWriter
+	MilestoneWriter
+	PullReader
+	PullWriter
+	ChangeReader
+	Reviewer
+	Checker
+	RepoReader
+	Brancher
+	ReleaseReader
+	ReleaseWriter
 }
 
 // IssueReader reads issues.
@@ -23,6 +37,14 @@ type IssueReader interface {
 	Issues(ctx context.Context, repo string, q IssueQuery) (capability.List[Issue], error)
 	// Issue returns one issue, without comments. A pull request's number is NotAnIssue.
 	Issue(ctx context.Context, repo string, number int) (IssueDetail, error)
+}
+
+// IssueWriter opens and changes issues. Its label methods serve pull requests too.
+type IssueWriter interface {
+	CreateIssue(ctx context.Context, repo string, draft Draft) (IssueDetail, error)
+	EditIssue(ctx context.Context, repo string, number int, edit Edit) (IssueDetail, error)
+	AddLabels(ctx context.Context, repo string, number int, labels []Label) error
+	RemoveLabel(ctx context.Context, repo string, number int, label Label) error
 }
 
 // Commenter reads and writes the comments of an issue or a pull request.
@@ -35,12 +57,41 @@ type Commenter interface {
 	Viewer(ctx context.Context) (string, error)
 }
 
+// CommentEditor reaches single comments by id.
+type CommentEditor interface {
+	Comment(ctx context.Context, repo string, id int64) (Comment, error)
+	EditComment(ctx context.Context, repo string, id int64, body capability.Private) (Comment, error)
+	DeleteComment(ctx context.Context, repo string, id int64) error
+}
+
 // Vocabulary lists the names that filters and edits may use.
 type Vocabulary interface {
 	Labels(ctx context.Context, repo string) (LabelSet, error)
 	// Milestones returns them all, closed ones too.
 	Milestones(ctx context.Context, repo string) ([]Milestone, error)
+	// Assignees returns the logins that can be assigned, or nil if the token may not ask.
+	Assignees(ctx context.Context, repo string) ([]string, error)
 }
+
+// LabelWriter changes a repository's own labels.
+type LabelWriter interface {
+	CreateLabel(ctx context.Context, repo string, label Label) (Label, error)
+	// EditLabel overwrites the label with the same ID.
+	EditLabel(ctx context.Context, repo string, label Label) (Label, error)
+	DeleteLabel(ctx context.Context, repo string, label Label) error
+}
+
+// MilestoneWriter changes milestones. It ignores their counts of issues.
+type MilestoneWriter interface {
+	CreateMilestone(ctx context.Context, repo string, milestone Milestone) (Milestone, error)
+	// EditMilestone overwrites the milestone with the same ID.
+	EditMilestone(ctx context.Context, repo string, milestone Milestone) (Milestone, error)
+}
+
+// CodeNotFound is the code of the error for anything that a forge does not have.
+const CodeNotFound = "provider.not_found"
+
+func missing(err error) bool { return envelope.CodeOf(err) == CodeNotFound }
 
 // NotAnIssue is the error for the number of a pull request: a grant for issues must
 // not reach those.

@@ -9,10 +9,11 @@ import (
 // State says whether something is open or closed.
 type State string
 
-// The states. AnyState is for filters only.
+// The states. Only a pull request can be Merged, and AnyState is for filters.
 const (
 	Open     State = "open"
 	Closed   State = "closed"
+	Merged   State = "merged"
 	AnyState State = "all"
 )
 
@@ -61,8 +62,11 @@ type Posted struct {
 type Label struct {
 	ID   int64  `json:"id" view:"column"`
 	Name string `json:"name" view:"column"`
+	// Color is six hexadecimal digits in lower case.
+	Color string `json:"color" view:"column"`
 	// Inherited says that the repository's owner defines it.
-	Inherited bool `json:"inherited"`
+	Inherited   bool   `json:"inherited" view:"column"`
+	Description string `json:"description" view:"flex"`
 }
 
 // LabelSet holds the labels of a repository and of its owner.
@@ -76,6 +80,12 @@ type LabelSet struct {
 type Milestone struct {
 	ID    int64  `json:"id" view:"column"`
 	Title string `json:"title" view:"flex"`
+	State State  `json:"state" view:"column"`
+	// Due is a day, such as 2027-01-31.
+	Due          *string `json:"due" view:"column"`
+	OpenIssues   int     `json:"openIssues" view:"column"`
+	ClosedIssues int     `json:"closedIssues" view:"column"`
+	Description  string  `json:"description"`
 }
 
 // Named is a name that a caller gave, resolved to its exact spelling and to whatever

@@ -27,6 +27,10 @@ type Repo struct {
 
 	t        Failer
 	fullName string
+	// branches holds those that Commit has made.
+	branches []string
+	// runner holds the headers of the stand-in runner, once it is registered.
+	runner http.Header
 }
 
 var _ gittest.Seeder = (*Repo)(nil)
@@ -46,7 +50,7 @@ func (s *Server) NewRepo(t Failer) *Repo {
 		DefaultBranch string `json:"default_branch"`
 	}{name, true, true, "main"}, nil)
 	for _, login := range []string{Alice, Bob} {
-		r.Call(Admin, http.MethodPut, "~/collaborators/"+login, map[string]string{"permission": "write"}, nil)
+		r.Permit(login, "write")
 	}
 	return r
 }
@@ -66,22 +70,27 @@ func (r *Repo) Call(account, method, path string, in, out any) {
 }
 
 func (s *Server) request(ctx context.Context, account, method, path string, in, out any) error {
+	return exchange(ctx, method, s.URL+"/api/v1"+path, http.Header{"Authorization": {"token " + s.Tokens[account].Reveal()}}, in, out)
+}
+
+func exchange(ctx context.Context, method, url string, header http.Header, in, out any) error {
 	var body []byte
 	if in != nil {
 		body, _ = json.Marshal(in)
 	}
-	req, err := http.NewRequestWithContext(ctx, method, s.URL+"/api/v1"+path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	req.Header = http.Header{"Authorization": {"token " + s.Tokens[account].Reveal()}, "Content-Type": {"application/json"}}
+	req.Header = header
+	req.Header.Set("Content-Type", "application/json")
 	res, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return err
 	}
 	defer res.Body.Close()
 	if body, err = io.ReadAll(res.Body); err != nil || res.StatusCode/100 != 2 {
-		return fmt.Errorf("%s %s: %s: %.300s", method, path, res.Status, body)
+		return fmt.Errorf("%s %s: %s: %.300s", method, req.URL.Path, res.Status, body)
 	}
 	if out == nil {
 		return nil
@@ -118,7 +127,8 @@ func (r *Repo) CloseIssue(number int) {
 // AddPull opens a pull request from a new branch, and returns its number.
 func (r *Repo) AddPull(branch string) int {
 	r.create(Alice, "~/branches", map[string]string{"new_branch_name": branch})
-	return r.create(Alice, "~/pulls", map[string]string{"title": branch, "head": branch, "base": "main"}).Number
+	r.branches = append(r.branches, branch)
+	return r.OpenPull(branch, "main")
 }
 
 // AddLabel makes a label of the repository, and returns its id.

@@ -46,7 +46,7 @@ func Simulate(pageCap int) *Server {
 	for _, account := range []string{Admin, Alice, Bob, AliceIssuesOnly} {
 		token := strings.ToLower(rand.Text())
 		login, narrow := strings.CutSuffix(account, "-issues-only")
-		s.Tokens[account], accounts[token] = redact.Secret(token), simulator.Account{Login: login, IssuesOnly: narrow}
+		s.Tokens[account], accounts[token] = redact.Secret(token), simulator.Account{Login: login, IssuesOnly: narrow, Owner: account == Admin}
 	}
 	server := httptest.NewServer(simulator.New(accounts, pageCap))
 	s.URL, s.Stop = server.URL, server.Close

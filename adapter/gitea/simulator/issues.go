@@ -2,10 +2,8 @@ package simulator
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -29,85 +27,74 @@ type issue struct {
 	thread []*comment
 }
 
-type comment struct {
-	ID        int64     `json:"id"`
-	User      user      `json:"user"`
-	Body      string    `json:"body"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
-	URL       string    `json:"html_url"`
-}
-
 func (f *Forge) issueRoutes() {
 	f.route("GET ~/issues", issueScope, (*call).listIssues)
-	f.route("POST ~/issues", issueScope, func(c *call) { c.createIssue(nil) })
-	f.route("POST ~/pulls", otherScope, func(c *call) { c.createIssue(&struct{}{}) })
-	f.route("GET ~/issues/{number}", issueScope, onIssue(func(c *call, i *issue) { c.reply(http.StatusOK, i) }))
-	f.route("PATCH ~/issues/{number}", issueScope, onIssue((*call).editIssue))
-	f.route("GET ~/issues/{number}/comments", issueScope, onIssue(func(c *call, i *issue) { c.reply(http.StatusOK, i.thread) }))
-	f.route("POST ~/issues/{number}/comments", issueScope, onIssue((*call).addComment))
-}
-
-func onIssue(handle func(*call, *issue)) func(*call) {
-	return func(c *call) {
-		if n, _ := strconv.Atoi(c.r.PathValue("number")); n >= 1 && n <= len(c.repo.issues) {
-			handle(c, c.repo.issues[n-1])
-		} else {
-			c.notFound()
+	f.route("POST ~/issues", issueScope, func(c *call) {
+		if in := (issueFields{}); c.decode(&in) {
+			c.reply(http.StatusCreated, c.createIssue(in))
 		}
-	}
+	})
+	f.route("GET ~/issues/{number}", issueScope, on(theIssue, show))
+	f.route("PATCH ~/issues/{number}", issueScope, on(theIssue, func(c *call, i *issue) {
+		if in := (issueFields{}); c.decode(&in) && c.editIssue(i, in) {
+			c.reply(http.StatusCreated, i)
+		}
+	}))
 }
 
-func (c *call) createIssue(pullRequest *struct{}) {
-	var in struct {
-		Title     string   `json:"title"`
-		Body      string   `json:"body"`
-		Labels    []int64  `json:"labels"`
-		Milestone int64    `json:"milestone"`
-		Assignees []string `json:"assignees"`
-		Closed    bool     `json:"closed"`
-	}
-	if !c.decode(&in) {
-		return
-	}
-	i := &issue{
-		ID: c.newID(), Number: len(c.repo.issues) + 1, Title: in.Title, Body: in.Body, State: "open", User: c.user,
-		CreatedAt: now(), UpdatedAt: now(), PullRequest: pullRequest,
-		Labels: filter(slices.Concat(c.repo.labels, c.orgLabels[c.repo.owner]), func(l *label) bool { return slices.Contains(in.Labels, l.ID) }),
-	}
-	i.URL = fmt.Sprintf("http://%s/%s/issues/%d", c.r.Host, c.repo.fullName(), i.Number)
-	for _, login := range in.Assignees {
-		i.Assignees = append(i.Assignees, user{login})
-	}
-	if at := slices.IndexFunc(c.repo.milestones, func(m *milestone) bool { return m.ID == in.Milestone }); at >= 0 {
-		i.Milestone = c.repo.milestones[at]
+func theIssue(c *call) *issue {
+	return find(c.repo.issues, func(i *issue) bool { return int64(i.Number) == c.number("number") })
+}
+
+type issueFields struct {
+	Title     string    `json:"title"`
+	Body      *string   `json:"body"`
+	State     string    `json:"state"`
+	Labels    []int64   `json:"labels"`
+	Milestone *int64    `json:"milestone"`
+	Assignees *[]string `json:"assignees"`
+	Closed    bool      `json:"closed"`
+	Head      string    `json:"head"`
+	Base      string    `json:"base"`
+}
+
+// createIssue silently drops what a user who may only read cannot set.
+func (c *call) createIssue(in issueFields) *issue {
+	i := &issue{ID: c.newID(), Number: len(c.repo.issues) + 1, State: "open", User: c.user, CreatedAt: now()}
+	if !c.canWrite() {
+		in.Labels, in.Milestone, in.Assignees = nil, nil, nil
 	}
 	if in.Closed {
-		i.State = "closed"
+		in.State = "closed"
 	}
+	i.URL = c.link("/issues/%d", i.Number)
+	c.editIssue(i, in)
+	c.attach(i, in.Labels)
 	c.repo.issues = append(c.repo.issues, i)
-	c.reply(http.StatusCreated, i)
+	return i
 }
 
-func (c *call) editIssue(i *issue) {
-	var in struct {
-		State string `json:"state"`
+// editIssue keeps the title even when it then fails over an assignee.
+func (c *call) editIssue(i *issue, in issueFields) bool {
+	i.Title, i.State, i.UpdatedAt = cmp.Or(strings.TrimSpace(in.Title), i.Title), cmp.Or(in.State, i.State), now()
+	if in.Body != nil {
+		i.Body = *in.Body
 	}
-	if c.decode(&in) {
-		i.State, i.UpdatedAt = cmp.Or(in.State, i.State), now()
-		c.reply(http.StatusCreated, i)
+	if in.Milestone != nil {
+		i.Milestone = find(c.repo.milestones, func(m *milestone) bool { return m.ID == *in.Milestone })
 	}
-}
-
-func (c *call) addComment(i *issue) {
-	added := &comment{ID: c.newID(), User: c.user, CreatedAt: now(), UpdatedAt: now()}
-	if !c.decode(added) {
-		return
+	if in.Assignees == nil {
+		return true
 	}
-	added.URL = fmt.Sprintf("%s#issuecomment-%d", i.URL, added.ID)
-	i.thread = append(i.thread, added)
-	i.Comments, i.UpdatedAt = len(i.thread), added.CreatedAt
-	c.reply(http.StatusCreated, added)
+	if slices.ContainsFunc(*in.Assignees, func(login string) bool { return !c.knows(login) }) {
+		c.fail(http.StatusInternalServerError, "")
+		return false
+	}
+	i.Assignees = nil
+	for _, login := range *in.Assignees {
+		i.Assignees = append(i.Assignees, user{strings.ToLower(login)})
+	}
+	return true
 }
 
 func (c *call) listIssues() {
@@ -117,9 +104,7 @@ func (c *call) listIssues() {
 			return
 		}
 	}
-	found := filter(c.repo.issues, c.issueFilter())
-	slices.Reverse(found)
-	replyPage(c, found)
+	replyPage(c, reversed(filter(c.repo.issues, c.issueFilter())))
 }
 
 // issueFilter is as lax as Gitea's: names that the repository itself lacks are dropped.

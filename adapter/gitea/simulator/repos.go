@@ -1,16 +1,25 @@
 package simulator
 
 import (
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 )
 
 type repository struct {
 	owner, name   string
-	collaborators []user
+	collaborators []user   // those who may write
 	issues        []*issue // issue n is at n-1
 	labels        []*label
 	milestones    []*milestone
+	pulls         []*pull
+	commits       []*commit
+	branches      []*branch
+	tags          map[string]*commit
+	releases      []*release
+	runs          []*run
+	tasks         []*job // in the order in which runners took them
 }
 
 func (r *repository) fullName() string { return r.owner + "/" + r.name }
@@ -20,10 +29,45 @@ func (f *Forge) repoRoutes() {
 	f.route("PATCH ~", otherScope, (*call).renameRepo)
 	f.route("GET ~/assignees", otherScope, func(c *call) { c.reply(http.StatusOK, c.repo.collaborators) })
 	f.route("PUT ~/collaborators/{user}", otherScope, func(c *call) {
-		c.repo.collaborators = append(c.repo.collaborators, user{c.r.PathValue("user")})
-		c.w.WriteHeader(http.StatusNoContent)
+		if in := (map[string]string{}); c.decode(&in) {
+			who := user{c.r.PathValue("user")}
+			if c.repo.collaborators = filter(c.repo.collaborators, func(u user) bool { return u != who }); in["permission"] != "read" {
+				c.repo.collaborators = append(c.repo.collaborators, who)
+			}
+			c.done()
+		}
 	})
-	f.route("POST ~/branches", otherScope, func(c *call) { c.reply(http.StatusCreated, struct{}{}) })
+	f.route("GET ~", otherScope, func(c *call) { c.reply(http.StatusOK, c.describe(c.repo)) })
+	f.route("GET /user/repos", otherScope, (*call).listRepos)
+	f.route("GET /users/{owner}/repos", otherScope, (*call).listRepos)
+}
+
+func (c *call) canWrite() bool { return c.owner || slices.Contains(c.repo.collaborators, c.user) }
+
+type repoView struct {
+	FullName      string          `json:"full_name"`
+	DefaultBranch string          `json:"default_branch"`
+	MergeStyle    string          `json:"default_merge_style"`
+	Private       bool            `json:"private"`
+	Permissions   map[string]bool `json:"permissions"`
+}
+
+func (c *call) describe(r *repository) repoView {
+	return repoView{r.fullName(), defaultBranch, "merge", true, map[string]bool{"admin": c.owner, "push": slices.Contains(r.collaborators, c.user)}}
+}
+
+func (c *call) listRepos() {
+	var views []repoView
+	for _, name := range slices.Sorted(maps.Keys(c.repos)) {
+		if owner := c.r.PathValue("owner"); owner == "" || strings.EqualFold(owner, c.repos[name].owner) {
+			views = append(views, c.describe(c.repos[name]))
+		}
+	}
+	if len(views) == 0 && c.r.PathValue("owner") != "" {
+		c.notFound()
+		return
+	}
+	replyPage(c, views)
 }
 
 // findRepo sets c.repo, or answers as Gitea does for a moved or missing repository.
@@ -48,7 +92,8 @@ type repoName struct {
 func (c *call) createRepo() {
 	var in repoName
 	if c.decode(&in) {
-		repo := &repository{owner: c.r.PathValue("owner"), name: in.Name}
+		repo := &repository{owner: c.r.PathValue("owner"), name: in.Name, tags: map[string]*commit{}}
+		repo.branches = []*branch{{name: defaultBranch, tip: repo.commit("Initial commit", map[string]string{"README.md": "# " + in.Name + "\n"})}}
 		c.repos[strings.ToLower(repo.fullName())] = repo
 		c.reply(http.StatusCreated, in)
 	}

@@ -3,15 +3,9 @@
 package simulator
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Forge is the simulated server. It is safe for concurrent use.
@@ -25,6 +19,8 @@ type Forge struct {
 	repos     map[string]*repository
 	moved     map[string]*repository // by former name
 	orgLabels map[string][]*label
+	// lastRun is the id of the newest run, of whichever repository.
+	lastRun int64
 }
 
 // Account is what a token stands for.
@@ -32,6 +28,8 @@ type Account struct {
 	Login string
 	// IssuesOnly limits the token as the scope write:issue does.
 	IssuesOnly bool
+	// Owner makes it an owner of every repository.
+	Owner bool
 }
 
 // New returns an empty forge that knows the given tokens and serves at most pageCap
@@ -45,7 +43,15 @@ func New(accounts map[string]Account, pageCap int) *Forge {
 	f.route("GET /user", otherScope, func(c *call) { c.reply(http.StatusOK, c.user) })
 	f.repoRoutes()
 	f.issueRoutes()
+	f.commentRoutes()
 	f.labelRoutes()
+	f.gitRoutes()
+	f.pullRoutes()
+	f.reviewRoutes()
+	f.statusRoutes()
+	f.releaseRoutes()
+	f.actionRoutes()
+	f.runnerRoutes()
 	return f
 }
 
@@ -58,9 +64,10 @@ type user struct {
 // call is one authenticated request. The forge is locked while it is handled.
 type call struct {
 	*Forge
-	w    http.ResponseWriter
-	r    *http.Request
-	user user
+	w     http.ResponseWriter
+	r     *http.Request
+	user  user
+	owner bool
 	// repo is set on the routes below /repos.
 	repo *repository
 }
@@ -78,7 +85,7 @@ func (f *Forge) route(pattern string, s scope, handle func(*call)) {
 		defer f.mu.Unlock()
 		_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		account, known := f.accounts[token]
-		switch c := (&call{Forge: f, w: w, r: r, user: user{account.Login}}); {
+		switch c := (&call{Forge: f, w: w, r: r, user: user{account.Login}, owner: account.Owner}); {
 		case !known:
 			c.fail(http.StatusUnauthorized, "invalid username, password or token")
 		case account.IssuesOnly && s == otherScope:
@@ -87,55 +94,4 @@ func (f *Forge) route(pattern string, s scope, handle func(*call)) {
 			handle(c)
 		}
 	})
-}
-
-func (c *call) reply(status int, body any) {
-	c.w.Header().Set("Content-Type", "application/json")
-	c.w.WriteHeader(status)
-	_ = json.MarshalWrite(c.w, body) // the client may have left
-}
-
-func (c *call) fail(status int, message string) {
-	c.reply(status, map[string]string{"message": message})
-}
-
-func (c *call) notFound() { c.fail(http.StatusNotFound, "not found") }
-
-// decode reads the request's body, or refuses it.
-func (c *call) decode(into any) bool {
-	err := json.UnmarshalRead(c.r.Body, into)
-	if err != nil {
-		c.fail(http.StatusUnprocessableEntity, "malformed body")
-	}
-	return err == nil
-}
-
-func (c *call) query(name string) string { return c.r.URL.Query().Get(name) }
-
-func (c *call) newID() int64 { c.lastID++; return c.lastID }
-
-func (c *call) knows(login string) bool {
-	for _, account := range c.accounts {
-		if strings.EqualFold(account.Login, login) {
-			return true
-		}
-	}
-	return false
-}
-
-// now has Gitea's resolution of whole seconds.
-func now() time.Time { return time.Now().Truncate(time.Second) }
-
-// replyPage answers with the requested page of rows, and their total.
-func replyPage[T any](c *call, rows []T) {
-	page, _ := strconv.Atoi(c.query("page"))
-	limit, _ := strconv.Atoi(c.query("limit"))
-	size := min(cmp.Or(max(limit, 0), 30), c.pageCap)
-	from := min(max(page-1, 0)*size, len(rows))
-	c.w.Header().Set("X-Total-Count", strconv.Itoa(len(rows)))
-	c.reply(http.StatusOK, rows[from:min(from+size, len(rows))])
-}
-
-func filter[T any](rows []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !keep(row) })
 }

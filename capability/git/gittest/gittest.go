@@ -29,6 +29,15 @@ type Seeder interface {
 	AddMilestone(title string) (id int64)
 	AddComment(number int, author, body string) (id int64)
 	Rename(name string)
+	// Commit writes files, given as pairs of path and content, to a branch. A new branch starts at main.
+	Commit(branch string, files ...string) (sha string)
+	OpenPull(head, base string) (number int)
+	// SetStatus takes the forge's own word for a state.
+	SetStatus(sha, context, state string)
+	// Protect makes a branch require approvals and checks.
+	Protect(branch string, approvals int, contexts ...string)
+	// AddReview reviews as bob. event is APPROVED, REQUEST_CHANGES, COMMENT or PENDING.
+	AddReview(number int, sha, event string)
 }
 
 // Fixture is a forge, signed in as alice, with an empty repository.
@@ -39,10 +48,12 @@ type Fixture struct {
 
 // Run checks a forge against the contract. open is called for each test.
 func Run(t *testing.T, open func(t *testing.T) Fixture) {
-	for name, test := range issueContract {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, open(t))
-		})
+	for _, contract := range []map[string]func(*testing.T, Fixture){issueContract, pullContract, repoContract} {
+		for name, test := range contract {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(t, open(t))
+			})
+		}
 	}
 }

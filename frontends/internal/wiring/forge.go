@@ -4,11 +4,16 @@ import (
 	"context"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea"
+	"github.com/mosaicstack/mosaic/adapter/woodpecker"
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/ci"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/registry"
 )
 
 func (s Shared) forgePorts() capability.Ports {
-	return capability.Ports{capability.Provide(s.openGitea)}
+	return capability.Ports{capability.Provide(s.openGitea), capability.Provide(s.openCI), capability.Provide(openServices)}
 }
 
 // openGitea connects to the instance in the target, which is the one that policy saw.
@@ -27,4 +32,37 @@ func (s Shared) openGitea(ctx context.Context, call *capability.Invocation) (*gi
 		return nil, err
 	}
 	return gitea.New(s.HTTP, instance.URL.Value, token), nil
+}
+
+// openCI connects to the CI that the topology gives the instance, or else to the forge's own.
+func (s Shared) openCI(ctx context.Context, call *capability.Invocation) (ci.Provider, error) {
+	topology, err := s.Resolver.Topology()
+	if err != nil {
+		return nil, err
+	}
+	instance := call.TargetText("instance")
+	switch route := topology.CI[instance]; route.Kind {
+	case "", "gitea-actions":
+		forge, err := s.openGitea(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		return forge.Actions(), nil
+	case "woodpecker":
+		url, err := registry.ParseURL(route.URL)
+		if err != nil {
+			return nil, envelope.Invalid.New("topology.invalid", "%s: ci.%s.url %w", topology.Path, instance, err)
+		}
+		token, err := call.Credential(ctx, capability.Endpoint{Name: "woodpecker-" + instance, URL: url})
+		return woodpecker.New(s.HTTP, url, token), err
+	}
+	return nil, envelope.Invalid.New("topology.invalid", `%s: ci.%s.kind must be "woodpecker" or "gitea-actions"`, topology.Path, instance)
+}
+
+// openServices asks for each port by its interface, so that a user's own can replace either.
+func openServices(ctx context.Context, call *capability.Invocation) (s ci.Services, err error) {
+	if s.Forge, err = capability.Open[git.Forge](ctx, call); err == nil {
+		s.CI, err = capability.Open[ci.Provider](ctx, call)
+	}
+	return s, err
 }
