@@ -27,6 +27,8 @@ type Fleet struct {
 	SenderSite, ReaderSite string
 	// Trust is the label that the reader should see on senders.
 	Trust comms.Trust
+	// Seen, if set, returns what the reader was shown without asking, a line for each message.
+	Seen func() []string
 }
 
 // Run tests a transport through the public capabilities. open is given the seats that
@@ -191,5 +193,19 @@ func (tr trial) crowd() {
 			got = append(got, fmt.Sprint(m.ID, " ", m.Delivery, " ", m.Preview))
 		}
 		is.Equal(got, want[i])
+	}
+	if tr.Seen != nil {
+		tr.checkSeen(all)
+	}
+}
+
+// checkSeen checks that each message was shown once and whole, in its sender's order.
+func (tr trial) checkSeen(all []comms.Summary) {
+	is, seen, last := is.New(tr.t), tr.Seen(), map[comms.Address]int{}
+	is.Equal(len(seen), len(all))
+	for _, m := range all {
+		at := 1 + slices.IndexFunc(seen, func(line string) bool { return strings.Contains(line, m.ID) && strings.Contains(line, m.Preview) })
+		is.True(at > last[m.From])
+		last[m.From] = at
 	}
 }
