@@ -19,12 +19,8 @@ import (
 	"github.com/mosaicstack/mosaic/capability/comms"
 )
 
-const (
-	// reach is how long the remote gets before it counts as offline.
-	reach = 15 * time.Second
-	// pollInterval is how often a waiting reader asks the remote.
-	pollInterval = 2 * time.Second
-)
+// pollInterval is how often a waiting reader asks the remote.
+const pollInterval = 2 * time.Second
 
 // Transport is the comms.Transport of one shared repository.
 type Transport struct {
@@ -80,7 +76,7 @@ func (t *Transport) Refresh(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	return reader{t.repo("in.git"), t.URL, t.Site, t.Store}.pull(ctx)
+	return reader{t.repo("in.git"), t.remote(), t.Site, t.Store}.pull(ctx)
 }
 
 // Watch implements comms.Exchanger.
@@ -89,3 +85,5 @@ func (*Transport) Watch(ctx context.Context) func() {
 }
 
 func (t *Transport) repo(name string) repo { return repo{filepath.Join(t.Dir, name), t.Environ} }
+
+func (t *Transport) remote() remote { return remote{t.URL, filepath.Join(t.Dir, "silent")} }

@@ -13,8 +13,12 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
-// batchSize is the most messages, and the most markers, that go in one commit.
-const batchSize = 100
+const (
+	// batchSize is the most messages, and the most markers, that go in one commit.
+	batchSize = 100
+	// batchBytes is the text after which a commit takes no more, so that a slow line can push it in time.
+	batchBytes = 1 << 20
+)
 
 // markersDir holds the paths of the acknowledgments and announcements that are not yet
 // pushed. Messages wait in the store itself, as queued.
@@ -36,14 +40,17 @@ func (t *Transport) flush(ctx context.Context, needed func() bool) {
 	if !needed() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, reach)
+	turn, cancel := context.WithTimeout(ctx, reach)
 	defer cancel()
-	unlock, err := t.Lock(ctx, "push")
+	unlock, err := t.Lock(turn, "push")
 	if err == nil {
 		defer unlock()
 	}
 	for more := true; err == nil && more && needed(); {
-		more, err = t.pushBatch(ctx)
+		err = t.remote().contact(ctx, func(ctx context.Context) (err error) {
+			more, err = t.pushBatch(ctx)
+			return err
+		})
 	}
 	if err != nil {
 		capability.Current(ctx).Note("fleet.queued", "outgoing mail is kept, and a later comms call sends it: %s", envelope.Classify(err, "").Message)
@@ -61,8 +68,10 @@ func (t *Transport) pushBatch(ctx context.Context) (more bool, err error) {
 	markers = markers[:min(len(markers), batchSize)]
 	var files []file
 	var ids []string
-	for _, m := range messages {
+	for size := 0; len(ids) < len(messages) && size < batchBytes; {
+		m := messages[len(ids)]
 		n := nameOf(m, t.Site)
+		size += len(m.Body)
 		files, ids = append(files, file{messagesDir + "/" + n.String(), encode(m, n)}), append(ids, m.ID)
 	}
 	for _, name := range markers {
@@ -79,5 +88,6 @@ func (t *Transport) pushBatch(ctx context.Context) (more bool, err error) {
 	for _, name := range markers {
 		_ = os.Remove(filepath.Join(t.markersDir(), name)) // one that is left is pushed again, to no effect
 	}
-	return max(len(messages), len(markers)) == batchSize, t.Advance(ctx, comms.Delivered, ids...)
+	more = len(ids) < len(messages) || max(len(messages), len(markers)) == batchSize
+	return more, t.Advance(ctx, comms.Delivered, ids...)
 }

@@ -19,8 +19,9 @@ type tips map[string]string
 // only at what has changed since its last pull.
 type reader struct {
 	repo
-	url, site string
-	store     mailbox.Store
+	remote
+	site  string
+	store mailbox.Store
 }
 
 // pull brings the store up to date.
@@ -29,8 +30,8 @@ func (r reader) pull(ctx context.Context) error {
 	if mailbox.Load(r.statePath(), &seen) != nil {
 		return r.start(ctx)
 	}
-	remote, err := r.remoteTips(ctx)
-	if err != nil || maps.Equal(remote, seen) {
+	now, err := r.remoteTips(ctx)
+	if err != nil || maps.Equal(now, seen) {
 		return err
 	}
 	// The remote has just answered, so a failure now is most likely this copy's.
@@ -48,16 +49,18 @@ func (r reader) start(ctx context.Context) error {
 	if err := mailbox.Save(r.statePath(), tips{}); err != nil {
 		return err
 	}
-	if remote, err := r.remoteTips(ctx); err != nil || len(remote) == 0 {
+	if now, err := r.remoteTips(ctx); err != nil || len(now) == 0 {
 		return err
 	}
 	return r.catchUp(ctx, nil)
 }
 
-func (r reader) remoteTips(ctx context.Context) (tips, error) {
-	ctx, cancel := context.WithTimeout(ctx, reach)
-	defer cancel()
-	return parseTips(r.git(ctx, "", "ls-remote", "--heads", "--", r.url))
+func (r reader) remoteTips(ctx context.Context) (all tips, err error) {
+	err = r.contact(ctx, func(ctx context.Context) (err error) {
+		all, err = parseTips(r.git(ctx, "", "ls-remote", "--heads", "--", r.url))
+		return err
+	})
+	return all, err
 }
 
 func parseTips(out string, err error) (tips, error) {

@@ -3,6 +3,7 @@ package mailbox
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"syscall"
@@ -44,10 +45,23 @@ func (s Store) Import(ctx context.Context, b Batch) error {
 	if bulk {
 		defer syscall.Sync()
 	}
-	if err := inChunks(ctx, s, bulk, b.Records, (*change).receive); err != nil {
+	// Old mail goes straight to its place, since a folder that it passed through would
+	// stay large, and slow to list.
+	acks := map[Ack]bool{}
+	for _, a := range b.Acks {
+		acks[a] = true
+	}
+	if err := inChunks(ctx, s, bulk, b.Records, func(c *change, r Record) error {
+		r.Delivery = comms.Delivered
+		if a := (Ack{r.ID, r.Source}); acks[a] {
+			r.Delivery = comms.Acknowledged
+			delete(acks, a)
+		}
+		return c.receive(r)
+	}); err != nil {
 		return err
 	}
-	if err := inChunks(ctx, s, bulk, b.Acks, (*change).acknowledge); err != nil {
+	if err := inChunks(ctx, s, bulk, slices.Collect(maps.Keys(acks)), (*change).acknowledge); err != nil {
 		return err
 	}
 	return errors.Join(s.Meet(b.Peers...), s.keepProblems(b.Problems))
@@ -85,12 +99,11 @@ func (c *change) localID(id, source string) (string, bool) {
 
 func (c *change) receive(r Record) error {
 	id, found := c.localID(r.ID, r.Source)
-	r.ID, r.Delivery, r.SenderTrust = id, comms.Delivered, comms.Asserted
-	if found {
-		return c.advance(id, comms.Delivered)
+	r.ID, r.SenderTrust = id, comms.Asserted
+	if err := c.advance(id, r.Delivery); found || err != nil {
+		return err
 	}
-	// A copy that a crash left damaged is replaced where it lies.
-	if at, damaged, _ := c.locate(id); damaged && r.Delivery.Before(at.delivery) {
+	if at, damaged, _ := c.locate(id); damaged { // by a crash; it is replaced where it lies
 		r.Delivery = at.delivery
 	}
 	return c.add(r)

@@ -84,4 +84,3 @@ func (t *typist) until(ctx context.Context, otherwise string, done func(screen) 
 		}
 	}
 }
-

@@ -2,6 +2,8 @@ package comms
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"time"
@@ -79,8 +81,13 @@ type Receipt struct {
 	BodyDigest string   `json:"bodyDigest"`
 }
 
-// NewID returns the id for a new message.
-func NewID() string { return envelope.NewID()[:16] }
+// NewID returns the id for a new message. All of it is random, since sites choose ids
+// without asking each other.
+func NewID() string {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // never fails
+	return hex.EncodeToString(b[:])
+}
 
 // Compare orders messages, the oldest first.
 func Compare(a, b Message) int { return cmp.Or(a.SentAt.Compare(b.SentAt), cmp.Compare(a.ID, b.ID)) }

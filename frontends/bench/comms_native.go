@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/comms"
+	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/capability/policies"
+	"github.com/mosaicstack/mosaic/frontends/daemon"
+	"github.com/mosaicstack/mosaic/frontends/mosaic"
+	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/registry"
+)
+
+// postOffice starts a daemon on a state folder, and returns a shell for each of the
+// seats orch and vision.
+func (b *bench) postOffice(state string) (orch, vision shell) {
+	d, err := daemon.Start(b.ctx, daemon.Config{StateDir: state, Host: registry.HostFrom(b.newShell().env)})
+	b.must(err)
+	b.cleanup(func() { _ = d.Close() })
+	behind := func(socket string) shell {
+		return b.newShell().withTopology(`"mode": "broker", "broker": {"socket": %q}`, socket)
+	}
+	operator := behind(d.State.OperatorSocket())
+	_, err = policies.Apply.Call(b.ctx, operator.library(), policies.ApplyInput{Document: policy.Packaged()})
+	b.must(err)
+	operator.job("mosaic identity seat create orch --lane implementer")()
+	operator.job("mosaic identity seat create vision --lane implementer")()
+	return behind(d.State.SeatSocket("orch")), behind(d.State.SeatSocket("vision"))
+}
+
+// library returns a client with the shell's home.
+func (s shell) library() *mosaic.Client {
+	client, err := mosaic.Open(s.ctx, mosaic.WithHost(registry.HostFrom(s.env)))
+	s.must(err)
+	s.cleanup(client.Close)
+	return client
+}
+
+// nativeSend times a message from the start of its send until a waiting reader has it.
+func nativeSend(b *bench) {
+	orch, vision := b.postOffice(b.tempDir())
+	sender, reader := orch.library(), vision.library()
+	measure := func(how string, rounds int, wait, send, read func()) {
+		var sends, reads []time.Duration
+		for range rounds {
+			woken := make(chan time.Time)
+			go func() { wait(); woken <- time.Now() }()
+			time.Sleep(30 * time.Millisecond) // for the reader to settle
+			start := time.Now()
+			send()
+			sends = append(sends, (<-woken).Sub(start))
+
+			got, err := comms.MessageWait.Call(b.ctx, reader, comms.WaitInput{})
+			b.must(err)
+			_, err = comms.MessageAck.Call(b.ctx, reader, comms.IDInput{ID: got.Data.ID})
+			b.must(err)
+			time.Sleep(30 * time.Millisecond) // so that the read starts from rest too
+			start = time.Now()
+			read()
+			reads = append(reads, time.Since(start))
+		}
+		report(fmt.Sprint("native send to a waiting reader, ", how), ms(median(sends)), "an audited read", ms(median(reads)), atMost(3))
+	}
+	measure("as commands", 41, vision.job("mosaic comms message wait"), func() { orch.deliver("vision") }, orch.job("mosaic identity whoami"))
+	measure("through the library", 41,
+		func() { _, err := comms.MessageWait.Call(b.ctx, reader, comms.WaitInput{}); b.must(err) },
+		func() {
+			_, err := comms.MessageSend.Call(b.ctx, sender, comms.SendInput{Address: "vision", Body: messageText})
+			b.must(err)
+		},
+		func() { _, err := identity.Whoami.Call(b.ctx, sender, capability.None{}); b.must(err) })
+}
