@@ -84,34 +84,41 @@ func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit in
 	if err := t.Index(ctx); err != nil {
 		return nil, err
 	}
-	// An expression keeps the planner from an index. The first condition given gets its
-	// own, and they stand in the order of how few records each is likely to match.
-	where, args, hide := "i.seq + 0 <= $2", []any{limit, upTo}, ""
-	and := func(test string, value any) {
-		args = append(args, value)
-		where += fmt.Sprintf(" AND %s $%d", test, len(args))
-	}
-	rare, common := string(f.Status), ""
-	if f.Status == envelope.Succeeded {
-		rare, common = "", rare
-	}
-	for _, c := range [][2]string{{"correlation", f.Correlation}, {"status", rare}, {"actor", f.Actor()}, {"capability", f.Capability}, {"status", common}} {
-		if c[1] != "" {
-			and("i."+c[0]+hide+" =", c[1])
-			hide = " || ''"
-		}
-	}
-	if !f.Since.IsZero() {
-		and("i.at >=", f.Since.UnixMicro())
-	}
-	if !f.Until.IsZero() {
-		and("i.at <", f.Until.UnixMicro())
-	}
+	where, args := conditions(f, []any{limit, upTo})
 	return query(ctx, t.db, func(rows *sql.Rows) (audit.Event, error) {
 		r, err := scanRow(rows)
 		if err != nil {
 			return audit.Event{}, err
 		}
 		return r.event()
-	}, `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE `+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
+	}, `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE i.seq + 0 <= $2`+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
+}
+
+// conditions returns f as SQL, with its values added to args. Only the most selective
+// column stands bare: an expression around the others keeps the planner off their indexes.
+func conditions(f audit.Filter, args []any) (where string, _ []any) {
+	and := func(test string, value any) {
+		args = append(args, value)
+		where += fmt.Sprintf(" AND i.%s $%d", test, len(args))
+	}
+	hide := ""
+	for _, c := range [][2]string{{"correlation", f.Correlation}, {"actor", f.Actor()}, {"capability", f.Capability}} {
+		if c[1] != "" {
+			and(c[0]+hide+" =", c[1])
+			hide = " || ''"
+		}
+	}
+	if f.Status != "" {
+		and("status =", string(f.Status))
+	}
+	if f.Status != "" && f.Status != envelope.Succeeded && f.Correlation == "" {
+		where += ` AND i.status NOT IN ('', 'succeeded')` // as in the partial indexes
+	}
+	if !f.Since.IsZero() {
+		and("at >=", f.Since.UnixMicro())
+	}
+	if !f.Until.IsZero() {
+		and("at <", f.Until.UnixMicro())
+	}
+	return where, args
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -118,6 +119,7 @@ func (w *writer) loop() {
 	for {
 		select {
 		case first := <-w.jobs:
+			runtime.Gosched() // under load, calls that are nearly done can then share this commit
 			group := []job{first}
 			for len(group) < maxGroup && len(w.jobs) > 0 {
 				group = append(group, <-w.jobs)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -97,6 +98,9 @@ func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) er
 	return func(ctx context.Context) error {
 		if config.Listen == "off" {
 			config.Listen = ""
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(200) // the heap is small, so the default collects many times a second
 		}
 		config.Log = cmp.Or(config.Log, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
 		d, err := Start(ctx, *config)

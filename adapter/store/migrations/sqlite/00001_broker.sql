@@ -63,5 +63,8 @@ CREATE TABLE trail_index (
 CREATE INDEX trail_by_time ON trail_index (at);
 CREATE INDEX trail_by_actor ON trail_index (actor, at);
 CREATE INDEX trail_by_capability ON trail_index (capability, at);
-CREATE INDEX trail_by_status ON trail_index (status, at);
 CREATE INDEX trail_by_correlation ON trail_index (correlation, at);
+-- Other verdicts than success are few, and are what people search for.
+CREATE INDEX trail_trouble ON trail_index (status, at) WHERE status NOT IN ('', 'succeeded');
+CREATE INDEX trail_trouble_by_actor ON trail_index (actor, status, at) WHERE status NOT IN ('', 'succeeded');
+CREATE INDEX trail_trouble_by_capability ON trail_index (capability, status, at) WHERE status NOT IN ('', 'succeeded');
