@@ -33,7 +33,7 @@ type Spec struct {
 	NotATool bool
 	// Destructive says that a mutation can remove or overwrite what exists.
 	Destructive bool
-	// Deprecated, if set, tells callers what to use instead.
+	// What to use instead, if the capability is on its way out.
 	Deprecated string
 	// Streams is the type of the items that the handler passes to [Emit], if any.
 	Streams reflect.Type

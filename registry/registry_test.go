@@ -169,7 +169,7 @@ func TestAnInstanceIsInferredOnlyIfItIsTheOnlyOne(t *testing.T) {
 	r, _ = load(full, "MOSAIC_INSTANCES_GITEA_WORK_URL_OVERRIDE=http://w.test", "MOSAIC_INSTANCES_GITEA_MY_FORGE_URL_OVERRIDE=https://git.example.test/other")
 	_, err = r.Instance("")
 	is.Equal(envelope.CodeOf(err), "instance.ambiguous")
-	_, err = r.Instance("wrok")
+	_, err = r.Instance("worc")
 	is.True(strings.Contains(err.Error(), `did you mean "work"`))
 	is.True(!r.Gitea[0].Overridden() && r.Gitea[1].Overridden()) // only a change of origin counts
 }

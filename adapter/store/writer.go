@@ -190,7 +190,7 @@ func (w *writer) stop() error {
 	<-w.stopped
 	var errs []error
 	for _, stmt := range w.tx.statements {
-		errs = append(errs, stmt.Close()) //nolint:sqlclosecheck // this is where they are closed
+		errs = append(errs, stmt.Close())
 	}
 	return errors.Join(append(errs, w.tx.conn.Close())...)
 }

@@ -19,9 +19,9 @@ const MaxListed = 10_000
 
 // Event is a record with its place in the chain.
 type Event struct {
-	ID  string `json:"id" view:"column"`
-	Seq int64  `json:"seq"`
 	Record
+	ID   string `json:"id" view:"column"`
+	Seq  int64  `json:"seq"`
 	Hash string `json:"hash"`
 }
 

@@ -29,9 +29,9 @@ type Record struct {
 	// Actor comes from the connection, never from the request.
 	Actor        policy.Actor `json:"actor" view:"column"`
 	CapabilityID string       `json:"capabilityId" view:"column"`
-	Phase        Phase        `json:"phase" view:"column"`
 	// Status is empty in an intent.
 	Status envelope.Status `json:"status,omitzero" view:"column"`
+	Phase  Phase           `json:"phase" view:"column"`
 	// Target and Arguments are absent if the request could not be decoded.
 	Target         envelope.Scalars `json:"target,omitempty" view:"flex"`
 	Arguments      envelope.Scalars `json:"arguments,omitempty"`

@@ -29,7 +29,7 @@ var mcpServe = cli.Command{
 			}
 			err = server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: maxMessage})
 			if errors.Is(err, io.EOF) || ctx.Err() != nil {
-				return nil //nolint:nilerr // the client has ended the session
+				return nil // the client has ended the session
 			}
 			return err
 		}

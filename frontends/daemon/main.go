@@ -38,8 +38,10 @@ var commands = map[string]command{"serve": serveCommand, "backup": backupCommand
 // Main runs mosaicd's command line, and returns the exit code: 2 for wrong usage and 1
 // for any other failure. config supplies what flags do not.
 func Main(config Config) int {
-	args := append(os.Args[1:len(os.Args):len(os.Args)], "--help")
-	name := args[0]
+	name := "help"
+	if len(os.Args) > 1 {
+		name = os.Args[1]
+	}
 	if name == "--help" || name == "-h" || name == "help" {
 		fmt.Print(usage)
 		return 0

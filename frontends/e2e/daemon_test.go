@@ -37,7 +37,7 @@ type deployment struct {
 func deploy(t *testing.T, prepare func(*launch.Daemon), flags ...string) deployment {
 	is, s := is.New(t), newShell(t)
 	s.Forge.AddIssue(gittest.Issue{Title: "Thread"})
-	dir, err := os.MkdirTemp("", "mosaicd-")
+	dir, err := os.MkdirTemp("", "mosaicd-") //nolint:usetesting // other users must be able to enter it
 	is.NoErr(err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	is.NoErr(os.Chmod(dir, 0o755))

@@ -16,7 +16,7 @@ import (
 	"github.com/mosaicstack/mosaic/registry"
 )
 
-// Operator, given in place of a seat or a lane, means mosaicd's operator.
+// Operator stands for mosaicd's operator where a seat or a lane is asked for.
 const Operator = "operator"
 
 // Brokered sends every call through a real mosaicd in this process. It has the packaged
