@@ -137,7 +137,7 @@ func TestBadFilesFailClosedWithoutEchoingValues(t *testing.T) {
 		`{"brainHome": "/a", "brainHome": "/CANARY"}`:                        "appears twice",
 		`{"a":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + `}`:  "nested more than 64",
 		`{"a":"` + strings.Repeat("CANARY", 1<<18) + `"}`:                    "larger than 1 MiB",
-		``: "ends too early", `null`: "must hold a JSON object", `["CANARY"]`: "must be an object",
+		``: "it is empty", `{`: "ends too early", `null`: "must hold a JSON object", `["CANARY"]`: "must be an object",
 	} {
 		_, err := load(config)
 		if envelope.StatusOf(err) != envelope.Invalid || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "CANARY") {

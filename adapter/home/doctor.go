@@ -85,8 +85,12 @@ func (h Home) checkCalls(ctx context.Context, c *checks, topology registry.Topol
 	} else {
 		c.add(setup.OK, name, "answers, and no write is unresolved")
 	}
+	if topology.Mode == registry.Broker {
+		h.checkBoundary(ctx, c, topology)
+		return
+	}
 	lanes := policy.New(policy.Packaged(), 0).Lanes()
-	if lane := h.Resolver.Host.Getenv("MOSAIC_LANE"); topology.Mode == registry.Local && lane != "" && !slices.Contains(lanes, strings.ToLower(lane)) {
+	if lane := h.Resolver.Host.Getenv("MOSAIC_LANE"); lane != "" && !slices.Contains(lanes, strings.ToLower(lane)) {
 		c.add(setup.Problem, "lane", "MOSAIC_LANE names no lane; unset it, or choose from %s", strings.Join(lanes, ", "))
 	}
 }

@@ -2,6 +2,7 @@ package home_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,4 +86,13 @@ func TestAnUnknownKeyWarnsOnEveryReadAndFailsTheLint(t *testing.T) {
 	is.Equal(lint.Status, envelope.Invalid)
 	is.True(len(lint.Diagnostics) == 1 && lint.Diagnostics[0].Field == "fleet.soket")
 	is.Equal(list.Diagnostics, lint.Diagnostics)
+}
+
+func TestDoctorSaysWhenASeatCouldBeAnOperator(t *testing.T) {
+	h := mosaictest.New(t, mosaictest.Brokered())
+	for lane, want := range map[string]setup.Health{policy.Reader: setup.Warning, mosaictest.Operator: setup.OK} {
+		res, err := setup.Doctor.Call(t.Context(), h.As(lane), capability.None{})
+		is.New(t).NoErr(err)
+		is.New(t).True(slices.ContainsFunc(res.Data.Checks, func(c setup.Check) bool { return c.Name == "identity" && c.Status == want }))
+	}
 }

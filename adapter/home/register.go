@@ -35,6 +35,8 @@ type Home struct {
 	Connect func(url string, token redact.Secret) Prober
 	// Invoker makes calls as the caller's own commands would, in either mode.
 	Invoker capability.Invoker
+	// Broker returns an Invoker for the mosaicd at a socket.
+	Broker func(socket string) capability.Invoker
 }
 
 // Register implements setup.Home.

@@ -48,6 +48,9 @@ func JSON(data []byte, v any) error {
 	if err != nil {
 		return err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("it is empty, and should hold JSON")
+	}
 	if err = Strict(text, v); err == nil {
 		return nil
 	}
@@ -118,7 +121,9 @@ func describe(t reflect.Type) string {
 		return "a string"
 	case reflect.Bool:
 		return "true or false"
-	case reflect.Int, reflect.Int64, reflect.Float64:
+	case reflect.Int, reflect.Int64:
+		return "a whole number, without quotes or a point"
+	case reflect.Float64:
 		return "a number"
 	case reflect.Slice:
 		return "a list"

@@ -27,7 +27,7 @@ var mcpServe = cli.Command{
 			if err != nil {
 				return err
 			}
-			err = server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: maxMessage})
+			err = server.Run(ctx, mcp.Draining(&sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: maxMessage}))
 			if errors.Is(err, io.EOF) || ctx.Err() != nil {
 				return nil // the client has ended the session
 			}

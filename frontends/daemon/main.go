@@ -96,7 +96,7 @@ func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) er
 	flags.StringSliceVar(&config.Operators, "operator", config.Operators, "another system `user` who is an operator (repeatable)")
 	flags.StringVar(&config.KeyFile, "key-file", config.KeyFile, "the master key's `file` (default: systemd's credential "+keyName+", else one in the state folder)")
 	var level slog.Level
-	flags.TextVar(&level, "log-level", slog.LevelInfo, "debug, info, warn or error; at debug every call is logged")
+	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error; at debug every call is logged")
 	return func(ctx context.Context) error {
 		if config.Listen == "off" {
 			config.Listen = ""

@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -60,4 +61,21 @@ func TestOnlyNarrowsWhatCanBeCalled(t *testing.T) {
 	is.True(err != nil && strings.Contains(err.Error(), "unknown tool"))
 	_, err = mcp.NewServer(mcp.Config{Catalog: client.Catalog(), Only: []string{"gti"}})
 	is.True(envelope.StatusOf(err) == envelope.Invalid && strings.Contains(err.Error(), `"git"`))
+}
+
+type sink struct{ strings.Builder }
+
+func (*sink) Close() error { return nil }
+
+func TestRequestsAreAnsweredAfterTheInputEnds(t *testing.T) {
+	is, client := is.New(t), mosaictest.New(t).As(policy.Reader)
+	server, err := mcp.NewServer(mcp.Config{Catalog: client.Catalog(), Invoker: client})
+	is.NoErr(err)
+	var out sink
+	_ = server.Run(t.Context(), mcp.Draining(&sdk.IOTransport{Writer: &out, Reader: io.NopCloser(strings.NewReader(
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
+		{"jsonrpc":"2.0","method":"notifications/initialized"}
+		{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"git_issue_list","arguments":{"repo":"acme/widgets"}}}
+`))}))
+	is.True(strings.Contains(out.String(), `"status":"succeeded"`))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"github.com/mosaicstack/mosaic/adapter/broker"
 	"github.com/mosaicstack/mosaic/adapter/gitea"
 	"github.com/mosaicstack/mosaic/adapter/home"
 	"github.com/mosaicstack/mosaic/capability"
@@ -14,10 +15,13 @@ import (
 // seatPorts returns the providers for what touches the caller's own files.
 func (c *Client) seatPorts() capability.Ports {
 	connect := func(url string, token redact.Secret) home.Prober { return gitea.New(c.http, url, token) }
+	dial := func(socket string) capability.Invoker {
+		return broker.New(broker.Config{Socket: socket, Catalog: c.catalog})
+	}
 	return capability.Ports{
 		capability.Supply(c.resolver),
 		capability.Supply(c.checkout),
-		capability.Supply(home.Home{Resolver: c.resolver, Connect: connect, Invoker: c}),
+		capability.Supply(home.Home{Resolver: c.resolver, Connect: connect, Invoker: c, Broker: dial}),
 	}
 }
 

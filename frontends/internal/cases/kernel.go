@@ -65,7 +65,8 @@ func kernelCases() []mosaictest.Case {
 			return out.URL == h.Forge.URL && strings.HasSuffix(out.Connection, "signed in as alice")
 		}),
 		mosaictest.NewCase(setup.Doctor, nothing, func(_ harness, out setup.Report) bool {
-			return len(out.Checks) > 0 && !slices.ContainsFunc(out.Checks, func(c setup.Check) bool { return c.Status != setup.OK })
+			// Unconfined, a seat is rightly warned about its identity.
+			return len(out.Checks) > 0 && !slices.ContainsFunc(out.Checks, func(c setup.Check) bool { return c.Status != setup.OK && c.Name != "identity" })
 		}),
 	}
 }
