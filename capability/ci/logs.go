@@ -105,7 +105,7 @@ func (in LogsInput) runs(ctx context.Context, s Services) ([]RunDetail, error) {
 	var latest []Run
 	for _, run := range all.Items {
 		if !slices.ContainsFunc(latest, func(r Run) bool {
-			return r.Workflow == run.Workflow && r.Event == run.Event && r.Workflow+r.Event != ""
+			return r.Workflow == run.Workflow && r.Event == run.Event
 		}) {
 			latest = append(latest, run)
 		}

@@ -97,7 +97,7 @@ type Run struct {
 	Title  string `json:"title" view:"flex"`
 	Author string `json:"author,omitzero"`
 	// Parent is the run that this one repeats or deploys.
-	Parent      int        `json:"parent,omitzero"`
+	Parent      int        `json:"parent,omitzero" view:"-"`
 	Environment string     `json:"environment,omitzero"`
 	StartedAt   *time.Time `json:"startedAt" view:"column"`
 	FinishedAt  *time.Time `json:"finishedAt"`

@@ -39,7 +39,7 @@ func (c *Changes) Canonicalize() error {
 	if c.Milestone != "" && c.RemoveMilestone {
 		return invalid("milestone", "cannot be set and removed at once; keep one")
 	}
-	return CanonicalLine("title", &c.Title)
+	return canonicalTitle(&c.Title)
 }
 
 func (c Changes) reassigns() bool { return len(c.AddAssignees)+len(c.RemoveAssignees) > 0 }

@@ -41,7 +41,7 @@ type CreateInput struct {
 }
 
 // Canonicalize trims the title.
-func (in *CreateInput) Canonicalize() error { return CanonicalLine("title", &in.Title) }
+func (in *CreateInput) Canonicalize() error { return canonicalTitle(&in.Title) }
 
 // createMark is what was asked for, and the newest issue just before the send.
 type createMark struct {

@@ -38,8 +38,16 @@ func (t *MilestoneTarget) Canonicalize() error { return CanonicalLine("title", &
 // MilestoneInput is a milestone's title and details.
 type MilestoneInput struct {
 	MilestoneTarget
-	Due         time.Time `json:"due" role:"argument" help:"Day on which it is due, such as 2027-01-31 (UTC)"`
+	Due         time.Time `json:"due" role:"argument" help:"Day on which it is due, such as 2027-01-31"`
 	Description *string   `json:"description" role:"argument" help:"What the milestone is for"`
+}
+
+// Canonicalize refuses a time of day, and so also an age such as 7d, which lies in the past.
+func (in *MilestoneInput) Canonicalize() error {
+	if !in.Due.Equal(in.Due.Truncate(24 * time.Hour)) {
+		return invalid("due", "must be a day, such as 2027-01-31")
+	}
+	return nil
 }
 
 // over returns m with the details that were given.

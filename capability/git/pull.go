@@ -48,7 +48,7 @@ type PullCreateInput struct {
 
 // Canonicalize trims the title and checks the branches' names.
 func (in *PullCreateInput) Canonicalize() error {
-	return envelope.Join(CheckRef("head", in.Head), CheckRef("base", in.Base), CanonicalLine("title", &in.Title))
+	return envelope.Join(CheckRef("head", in.Head), CheckRef("base", in.Base), canonicalTitle(&in.Title))
 }
 
 // pullMark needs nothing to tell a new pull request from older ones: it is made only

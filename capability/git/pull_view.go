@@ -81,7 +81,7 @@ func (r Readiness) blockers(status Status) (blockers []Blocker) {
 	approvals := 0
 	for _, review := range filter(r.Reviews, func(s Standing) bool { return s.Counts }) {
 		block(review.Verdict == RequestChanges, "pr.changes_requested", "%s asked for changes, and has not approved since; see `mosaic git pr reviews %d`", review.Author, r.Number)
-		if review.Verdict == Approve && !review.Stale {
+		if review.Verdict == Approve && review.Commit == r.HeadSHA {
 			approvals++
 		}
 	}

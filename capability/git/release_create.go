@@ -27,7 +27,7 @@ type ReleaseInput struct {
 
 // Canonicalize checks the names.
 func (in *ReleaseInput) Canonicalize() error {
-	err := envelope.Join(CheckRef("tag", in.Tag), CheckRef("ref", in.Ref), CanonicalLine("title", &in.Title))
+	err := envelope.Join(CheckRef("tag", in.Tag), CheckRef("ref", in.Ref), canonicalTitle(&in.Title))
 	for i, file := range in.Assets {
 		if strings.ContainsAny(file.Name, "/\\") || slices.ContainsFunc(in.Assets[:i], func(f capability.File) bool { return f.Name == file.Name }) {
 			return envelope.Join(err, invalid("assets", "must each have a name of their own, with no slash in it"))

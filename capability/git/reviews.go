@@ -40,14 +40,24 @@ const (
 	OldSide Side = "old"
 )
 
+// Staleness says that something was written about an earlier head.
+type Staleness bool
+
+func (s Staleness) String() string {
+	if s {
+		return "stale"
+	}
+	return "current"
+}
+
 // Standing is a review without its text.
 type Standing struct {
 	ID      int64   `json:"id"`
 	Author  string  `json:"author" view:"column"`
 	Verdict Verdict `json:"verdict" view:"column"`
 	// Commit is the head that was reviewed, and Stale says that it no longer is the head.
-	Commit string `json:"commit"`
-	Stale  bool   `json:"stale" view:"column"`
+	Commit string    `json:"commit"`
+	Stale  Staleness `json:"stale" view:"column"`
 	// Counts says that its author has a say in merging, and that it was not dismissed.
 	Counts       bool      `json:"counts"`
 	LineComments int       `json:"lineComments"`
@@ -76,7 +86,7 @@ type Thread struct {
 	Line int    `json:"line" view:"column"`
 	Side Side   `json:"side" view:"column"`
 	// Stale says that it began on an earlier head, so the line may have moved.
-	Stale    bool      `json:"stale"`
+	Stale    Staleness `json:"stale" view:"column"`
 	Resolved bool      `json:"resolved"`
 	Comments []Comment `json:"comments" view:"block"`
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
@@ -40,6 +42,15 @@ func CanonicalLine(field string, text *string) error {
 		return invalid(field, "must be one line of text, with no control characters")
 	}
 	return nil
+}
+
+// canonicalTitle is CanonicalLine for a title, which a forge would cut by its width.
+func canonicalTitle(title *string) error {
+	const widest = 250
+	if err := CanonicalLine("title", title); err != nil || len(*title) <= widest || uniseg.StringWidth(*title) <= widest {
+		return err
+	}
+	return invalid("title", "must be at most 250 characters long, counting wide ones twice")
 }
 
 // canonicalPath brings a path within a repository into its one spelling; the top is "".

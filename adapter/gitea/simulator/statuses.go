@@ -17,7 +17,7 @@ func (f *Forge) statusRoutes() {
 		c.reply(http.StatusOK, struct {
 			SHA      string    `json:"sha"`
 			Statuses []*status `json:"statuses"`
-		}{m.sha, pageOf(c, m.statuses)})
+		}{m.sha, pageOf(c, reversed(m.statuses))})
 	}))
 	f.route("POST ~/statuses/{ref}", otherScope, on(theCommit, func(c *call, m *commit) {
 		if s := new(status); c.decode(s) {

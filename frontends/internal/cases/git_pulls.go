@@ -92,7 +92,7 @@ func reviewCases() []mosaictest.Case {
 			h.Forge.AddReview(1, proposed(h), "REQUEST_CHANGES")
 			return git.NumberInput{Repo: h.Repo, Number: 1}
 		}, func(_ harness, out git.Discussion) bool {
-			return len(out.Reviews) == 1 && out.Reviews[0].Verdict == git.RequestChanges && !out.Reviews[0].Stale
+			return len(out.Reviews) == 1 && out.Reviews[0].Verdict == git.RequestChanges && out.Reviews[0].Commit == out.HeadSHA
 		}).As(policy.Reader),
 
 		mosaictest.NewCase(git.PullMerge, func(h harness) git.MergeInput {

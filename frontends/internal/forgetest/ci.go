@@ -64,18 +64,12 @@ func waitTurnsGreen(w world) {
 
 func redOnALaterPage(w world) {
 	sha := w.Forge.Commit("topic", "a.txt", "a\n")
-	for i := range 57 {
+	w.Forge.SetStatus(sha, "oldest", "failure")
+	for i := range 56 { // Gitea's first page, and the state that comes with it, is then all green
 		w.Forge.SetStatus(sha, fmt.Sprint("job ", i), "success")
 	}
-	for _, red := range []string{"job 0", "job 56"} {
-		w.Forge.SetStatus(sha, red, "failure")
-		for i := 1; i < 56; i++ { // to push it off the first page
-			w.Forge.SetStatus(sha, fmt.Sprint("job ", i), "success")
-		}
-		status := must(w, ci.StatusView, w.at(sha))
-		w.True(status.State == git.Failure && len(status.Checks) == 57 && status.Checks[0].Context == red)
-		w.Forge.SetStatus(sha, red, "success")
-	}
+	status := must(w, ci.StatusView, w.at("topic"))
+	w.True(status.State == git.Failure && len(status.Checks) == 57 && status.Checks[0].Context == "oldest")
 }
 
 func onlyOrchestratorSets(w world) {

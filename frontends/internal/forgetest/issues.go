@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability"
@@ -44,7 +45,7 @@ func unknownNames(w world) {
 		refused(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: n, Changes: changes}, envelope.Invalid, code)
 	}
 	refused(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: n}, envelope.Invalid, "input.invalid")
-	for _, title := range []string{"  ", "two\nlines", strings.Repeat("x", 300)} {
+	for _, title := range []string{"  ", "two\nlines", strings.Repeat("x", 300), strings.Repeat("漢", 130)} {
 		refused(w, git.IssueCreate, git.CreateInput{Repo: w.Repo, Title: title}, envelope.Invalid, "input.invalid")
 	}
 }
@@ -121,6 +122,7 @@ func noDuplicateNames(w world) {
 	numeric := fmt.Sprint(w.Forge.AddMilestone("v1")) // Gitea would take this title for the id of v1
 	w.Forge.AddMilestone(numeric)
 	refused(w, git.MilestoneCreate, git.MilestoneInput{MilestoneTarget: git.MilestoneTarget{Repo: w.Repo, Title: "V1"}}, envelope.Failed, "milestone.exists")
+	refused(w, git.MilestoneCreate, git.MilestoneInput{MilestoneTarget: git.MilestoneTarget{Repo: w.Repo, Title: "v2"}, Due: time.Unix(1e9, 0)}, envelope.Invalid, "input.invalid")
 	must(w, git.MilestoneClose, git.MilestoneTarget{Repo: w.Repo, Title: numeric})
 	open := must(w, git.MilestoneList, git.MilestoneListInput{Repo: w.Repo}).Items
 	w.True(len(open) == 1 && open[0].Title == "v1")

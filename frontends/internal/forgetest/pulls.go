@@ -83,7 +83,7 @@ func threads(w world) {
 		for _, c := range thread.Comments {
 			got = append(got, fmt.Sprintf("%s:%d %s: %s", thread.Path, thread.Line, c.Author, c.Body))
 		}
-		w.True(thread.Stale)
+		w.True(bool(thread.Stale))
 	}
 	w.Equal(got, []string{"a.txt:1 bob: Good", "a.txt:2 bob: Why?", "a.txt:2 alice: Because"})
 }
