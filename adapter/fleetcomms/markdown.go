@@ -1,6 +1,7 @@
 package fleetcomms
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -44,6 +45,9 @@ func decode(data []byte, n name, site string) (comms.Message, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return comms.Message{}, err
+	}
+	if !bytes.Contains(text, []byte("\n")) { // so mosaic did not write it, and CR may end its lines
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	fields, body, err := splitFrontMatter(string(text))
 	v, ours := fields[versionKey]

@@ -15,6 +15,7 @@ var sample = name{time.Date(2026, 8, 27, 0, 45, 9, 0, time.UTC), "vision@usc", "
 
 func TestDecodesFilesAsPeopleSaveThem(t *testing.T) {
 	for file, want := range map[string][2]string{
+		"---\rsubject: Old\r---\rtext":                 {"Old", "text"},
 		"Just text":                                    {"", "Just text"},
 		"\n# Title\ntext":                              {"Title", "\n# Title\ntext"},
 		"---\r\nSUBJECT : Re: x \r\n---\r\ntext":       {"Re: x", "text"},

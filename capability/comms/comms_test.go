@@ -30,7 +30,7 @@ func TestPolicyScopesByAddressInEverySpelling(t *testing.T) {
 	for lane, verdicts := range map[string]map[comms.Address]envelope.Status{
 		policy.Implementer: {
 			"dev": envelope.Succeeded, "dev@home": envelope.Succeeded, "Boss": envelope.Invalid,
-			"boss": envelope.Denied, "\uFEFFboss": envelope.Invalid, "boss@home": envelope.Denied, "boss@HOME": envelope.Denied, "fred@Lab": envelope.Denied,
+			"boss": envelope.Denied, "boss\n": envelope.Denied, "\uFEFFboss": envelope.Invalid, "boss@home": envelope.Denied, "boss@HOME": envelope.Denied, "fred@Lab": envelope.Denied,
 		},
 		"liaison":     {"vision@USC": envelope.Succeeded, "vision": envelope.Denied, "dev": envelope.Denied},
 		policy.Reader: {"dev": envelope.Denied},

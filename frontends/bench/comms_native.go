@@ -7,41 +7,33 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/identity"
-	"github.com/mosaicstack/mosaic/capability/policies"
-	"github.com/mosaicstack/mosaic/frontends/daemon"
+	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/frontends/mosaic"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/registry"
 )
 
-// postOffice starts a daemon on a state folder, and returns a shell for each of the
-// seats orch and vision.
-func (b *bench) postOffice(state string) (orch, vision shell) {
-	d, err := daemon.Start(b.ctx, daemon.Config{StateDir: state, Host: registry.HostFrom(b.newShell().env)})
-	b.must(err)
-	b.cleanup(func() { _ = d.Close() })
-	behind := func(socket string) shell {
-		return b.newShell().withTopology(`"mode": "broker", "broker": {"socket": %q}`, socket)
+// postOffice starts a daemon, and returns a shell for each of the seats orch and vision.
+func (b *bench) postOffice() (d *launch.Daemon, orch, vision shell) {
+	d = b.startDaemon("https://forge.invalid", "a-token-for-the-benchmark", policy.Packaged(), []string{"orch", "vision"})
+	seat := func(name string) shell {
+		host, err := d.SeatHost(name)
+		b.must(err)
+		return shell{bench: b, home: host.Home, env: host.Environ}
 	}
-	operator := behind(d.State.OperatorSocket())
-	_, err = policies.Apply.Call(b.ctx, operator.library(), policies.ApplyInput{Document: policy.Packaged()})
-	b.must(err)
-	operator.job("mosaic identity seat create orch --lane implementer")()
-	operator.job("mosaic identity seat create vision --lane implementer")()
-	return behind(d.State.SeatSocket("orch")), behind(d.State.SeatSocket("vision"))
+	return d, seat("orch"), seat("vision")
 }
 
 // library returns a client with the shell's home.
 func (s shell) library() *mosaic.Client {
-	client, err := mosaic.Open(s.ctx, mosaic.WithHost(registry.HostFrom(s.env)))
-	s.must(err)
+	client := launch.Client(s.ctx, registry.HostFrom(s.env))
 	s.cleanup(client.Close)
 	return client
 }
 
 // nativeSend times a message from the start of its send until a waiting reader has it.
 func nativeSend(b *bench) {
-	orch, vision := b.postOffice(b.tempDir())
+	_, orch, vision := b.postOffice()
 	sender, reader := orch.library(), vision.library()
 	measure := func(how string, rounds int, wait, send, read func()) {
 		var sends, reads []time.Duration

@@ -72,9 +72,9 @@ func seedFleet(b *bench, old int) shell {
 }
 
 func seedNative(b *bench, old int) shell {
-	state := b.tempDir()
-	_, vision := b.postOffice(state)
-	db, err := store.Open(b.ctx, filepath.Join(state, "mosaicd.db"), slog.Default()) // the daemon is idle
+	d, _, vision := b.postOffice()
+	b.must(d.Stop())
+	db, err := store.Open(b.ctx, d.State.Database(), slog.Default())
 	b.must(err)
 	b.must(db.Write(b.ctx, func(tx *store.Tx) (err error) {
 		for n := 0; n < old+unreadCount && err == nil; n++ {
@@ -84,5 +84,6 @@ func seedNative(b *bench, old int) shell {
 		return err
 	}))
 	b.must(db.Close())
+	b.must(d.Start(b.ctx))
 	return vision
 }
