@@ -68,6 +68,16 @@ func (c *Client) Pull(ctx context.Context, repo string, number int) (git.PullDet
 	return found.detail(), err
 }
 
+// PullThread implements git.PullReader.
+func (c *Client) PullThread(ctx context.Context, repo string, number int) (git.Issue, error) {
+	r := issueAt(repo, number).named("pull request #%d", number)
+	found, err := get[issue](ctx, c, r)
+	if err == nil && found.PullRequest == nil {
+		err = r.notFound()
+	}
+	return found.convert(), err
+}
+
 // Pulls implements git.PullReader. Gitea ignores a head, and cannot tell merged from closed.
 func (c *Client) Pulls(ctx context.Context, repo string, q git.PullQuery) (capability.List[git.Pull], error) {
 	query := url.Values{"state": {string(q.State)}, "base_branch": {q.Base}, "poster": {q.Author}}

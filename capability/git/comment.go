@@ -37,10 +37,9 @@ var PullComment = capability.DefineWrite(writing(capability.Spec{
 	ID: "git.pr.comment", Summary: "Comment on a pull request",
 	Description: "The text is stored byte for byte, and at most once. For comments on lines, see `git pr review`.",
 	Examples:    []string{"mosaic git pr comment 7 --input note.md"},
-}, "write:issue", "read:repository", "read:user"), func(ctx context.Context, w *capability.Write, forge Forge, in CommentInput) (Posted, error) {
+}, "write:issue", "read:user"), func(ctx context.Context, w *capability.Write, forge Forge, in CommentInput) (Posted, error) {
 	return capability.Once(ctx, w, postComment(forge, in.FullName, in.Number, in.Body, func(ctx context.Context) (Issue, error) {
-		pull, err := forge.Pull(ctx, in.FullName, in.Number)
-		return pull.Issue, err
+		return forge.PullThread(ctx, in.FullName, in.Number)
 	}))
 })
 

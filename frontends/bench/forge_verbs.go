@@ -127,7 +127,7 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 	return []verb{
 		{
 			name: "pr comment", ours: "git pr comment 2 {repo} --input note.md", teas: "comment {tea} 2 Seen",
-			bare: "GET ~/pulls/2 POST ~/issues/2/comments", body: `{"body":"Seen"}`,
+			bare: "GET ~/issues/2 POST ~/issues/2/comments", body: `{"body":"Seen"}`,
 		},
 		{
 			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 5,

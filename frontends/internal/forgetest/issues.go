@@ -103,6 +103,7 @@ func narrowToken(w world) {
 	must(w, git.LabelCreate, git.LabelInput{LabelTarget: git.LabelTarget{Repo: w.Repo, Name: "bug"}})
 	made := must(w, git.IssueCreate, git.CreateInput{Repo: w.Repo, Title: "Crash", Triage: git.Triage{Labels: []string{"bug"}, Assignees: []string{"bob"}}})
 	w.Equal(must(w, git.IssueClose, git.NumberInput{Repo: w.Repo, Number: made.Number}).State, git.Closed)
+	must(w, git.PullComment, git.CommentInput{Repo: w.Repo, Number: w.Forge.AddPull("topic"), Body: "Seen"})
 	ends(w, git.LabelList, git.PageInput{Repo: w.Repo}, envelope.Succeeded, "label.partial")
 	// It cannot check an assignee first, and Gitea keeps the title before it fails over one.
 	ends(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: made.Number, Changes: git.Changes{Title: "Kept", AddAssignees: []string{"nobody"}}}, envelope.Uncertain, "provider.error")
