@@ -22,7 +22,7 @@ func (s Store) Inbox(ctx context.Context, q comms.Query) (messages []comms.Messa
 		if !q.Unread {
 			slices.Reverse(slots)
 		}
-		messages = s.take(ctx, slots, q.Limit, q.Matches)
+		messages = s.take(ctx, slots, q.Limit, func(r Record) bool { return q.Matches(r.Message) })
 		return err
 	})
 	slices.SortFunc(messages, comms.Compare)
@@ -41,10 +41,20 @@ func (s Store) Waiting() (waiting []comms.Address, err error) {
 }
 
 // Queued returns the oldest messages that are queued for any of the recipients.
-func (s Store) Queued(ctx context.Context, limit int, recipients ...comms.Address) (messages []comms.Message, err error) {
+func (s Store) Queued(ctx context.Context, limit int, recipients ...comms.Address) ([]comms.Message, error) {
+	return s.queued(ctx, limit, func(Record) bool { return true }, recipients...)
+}
+
+// NextQueued returns the oldest message from one source that is queued for a recipient, if
+// there is one.
+func (s Store) NextQueued(ctx context.Context, source string, to comms.Address) ([]comms.Message, error) {
+	return s.queued(ctx, 1, func(r Record) bool { return r.Source == source }, to)
+}
+
+func (s Store) queued(ctx context.Context, limit int, wanted func(Record) bool, recipients ...comms.Address) (messages []comms.Message, err error) {
 	err = s.reading(ctx, func() error {
 		slots, err := s.slots([]comms.Delivery{comms.Queued}, recipients...)
-		messages = s.take(ctx, slots, limit, func(comms.Message) bool { return true })
+		messages = s.take(ctx, slots, limit, wanted)
 		return err
 	})
 	return messages, err
@@ -69,14 +79,14 @@ func (s Store) slots(states []comms.Delivery, recipients ...comms.Address) (slot
 
 // take reads slots until it has limit messages that are wanted. A damaged file is
 // reported, and hides no other.
-func (s Store) take(ctx context.Context, slots []slot, limit int, wanted func(comms.Message) bool) (messages []comms.Message) {
+func (s Store) take(ctx context.Context, slots []slot, limit int, wanted func(Record) bool) (messages []comms.Message) {
 	for _, at := range slots {
 		if len(messages) == limit {
 			break
 		}
 		if r, err := s.read(at); err != nil {
 			capability.Current(ctx).Note(malformed, "%v; it was skipped, so repair or remove it", err)
-		} else if wanted(r.Message) {
+		} else if wanted(r) {
 			messages = append(messages, r.Message)
 		}
 	}

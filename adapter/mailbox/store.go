@@ -29,7 +29,8 @@ type Store struct {
 // Record is a message with its origin.
 type Record struct {
 	comms.Message
-	// Source tells apart messages whose authors happened on the same id.
+	// Source is where the transport has the message. It tells apart messages whose authors
+	// happened on the same id, or whose recipients have the same name.
 	Source string `json:"source,omitzero"`
 }
 

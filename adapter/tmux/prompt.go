@@ -22,6 +22,8 @@ type Prompt struct {
 	// above matches the row above the cursor, before the text to its left, and below all
 	// the rows beneath it.
 	above, before, below *regexp.Regexp
+	// except names the programs in which this prompt is not to be trusted.
+	except []string
 }
 
 // LoadPrompts returns the prompts in the host's prompts.json, and then the packaged ones.
@@ -44,10 +46,11 @@ func parsePrompts(data []byte) ([]Prompt, error) {
 	var file struct {
 		SchemaVersion int `json:"schemaVersion"`
 		Prompts       []struct {
-			Name   string `json:"name"`
-			Above  string `json:"above"`
-			Before string `json:"before"`
-			Below  string `json:"below"`
+			Name   string   `json:"name"`
+			Above  string   `json:"above"`
+			Before string   `json:"before"`
+			Below  string   `json:"below"`
+			Except []string `json:"except"`
 		} `json:"prompts"`
 	}
 	if err := textfile.JSON(data, &file); err != nil {
@@ -68,7 +71,7 @@ func parsePrompts(data []byte) ([]Prompt, error) {
 		if err := errors.Join(aboveErr, beforeErr, belowErr); err != nil {
 			return nil, fmt.Errorf("prompts[%d]: %w", i, err)
 		}
-		prompts = append(prompts, Prompt{p.Name, above, before, below})
+		prompts = append(prompts, Prompt{p.Name, above, before, below, p.Except})
 	}
 	return prompts, nil
 }

@@ -36,10 +36,11 @@ func (t *Transport) flush(ctx context.Context, except comms.Address) {
 }
 
 // drain delivers a seat's queue in order, up to last if that is given, and says what
-// stopped it short. The caller holds the seat's lock.
+// stopped it short. It leaves what was sent to a namesake on another socket. The caller
+// holds the seat's lock.
 func (t *Transport) drain(ctx context.Context, seat comms.Address, last *comms.Message) error {
 	for start := time.Now(); time.Since(start) < turn && ctx.Err() == nil; {
-		next, err := t.Queued(ctx, 1, seat)
+		next, err := t.NextQueued(ctx, t.Server.Socket, seat)
 		if err != nil || len(next) == 0 || last != nil && comms.Compare(next[0], *last) > 0 {
 			return err
 		}

@@ -3,6 +3,7 @@ package tmux
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -63,6 +64,9 @@ func (t *Transport) typistFor(ctx context.Context, p pane) (*typist, error) {
 	prompt, ok := ready(prompts, s)
 	if !ok {
 		return nil, errors.New("it shows no empty input of a known kind")
+	}
+	if slices.Contains(prompt.except, p.command) {
+		return nil, fmt.Errorf("its prompt could be that of a shell behind %s; if it is an agent's, add it to prompts.json", p.command)
 	}
 	return &typist{t.Server, p, prompt}, nil
 }

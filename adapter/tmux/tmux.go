@@ -69,7 +69,7 @@ func (t *Transport) enqueue(ctx context.Context, m comms.Message) error {
 		return err
 	}
 	m.Delivery = comms.Queued
-	return t.Put(ctx, mailbox.Record{Message: m})
+	return t.Put(ctx, mailbox.Record{Message: m, Source: t.Server.Socket})
 }
 
 // Flush types what is queued into every pane that is ready and that no other call is

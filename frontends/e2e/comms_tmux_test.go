@@ -156,6 +156,38 @@ func TestTmuxNeverTypesIntoAShell(t *testing.T) {
 	}
 }
 
+// A shell's prompt for the rest of a command is "> " too, and script hides the shell as ssh would.
+func TestTmuxNeverTypesIntoAHiddenShell(t *testing.T) {
+	t.Parallel()
+	is, site := is.New(t), newTmuxSite(t)
+	pane := site.Session("dev", "script", "-q", "-c", "bash --norc", os.DevNull)
+	pane.Keys("cat <<END", "Enter")
+	pane.Await("ask for more", func() bool { return strings.HasSuffix(pane.Screen(), "\n>") })
+	res := site.orch.send("dev", "see `touch ran`")
+	delivery(t, res, comms.Queued)
+	is.True(strings.Contains(res.Diagnostics[0].Message, "a shell behind script"))
+	is.True(!strings.Contains(pane.Screen(), "mosaic"))
+}
+
+func TestTmuxKeepsAMessageFromANamesakeOnAnotherSocket(t *testing.T) {
+	t.Parallel()
+	is, site := is.New(t), newTmuxSite(t)
+	pane := site.Session("dev")
+	site.Tmux("copy-mode", "-t", pane.ID)
+	id := delivery(t, site.orch.send("dev", "hello"), comms.Queued)
+
+	other := newTmuxSite(t)
+	namesake := other.Session("dev")
+	socket := other.Tmux("display", "-p", "#{socket_path}")
+	is.NoErr(os.Symlink(socket, filepath.Join(filepath.Dir(site.Tmux("display", "-p", "#{socket_path}")), "other")))
+	own := delivery(t, speaker{site.orch.with("MOSAIC_FLEET_SOCKET_OVERRIDE=other")}.send("dev", "yours"), comms.Delivered)
+	is.Equal(namesake.Lines(), []string{inline(own, "yours")})
+
+	site.Tmux("copy-mode", "-q", "-t", pane.ID)
+	is.Equal(site.orch.status(id), comms.Delivered)
+	is.Equal(pane.Lines(), []string{inline(id, "hello")})
+}
+
 func TestTmuxFindsAProgramAboveAShell(t *testing.T) {
 	t.Parallel()
 	is, site := is.New(t), newTmuxSite(t)
