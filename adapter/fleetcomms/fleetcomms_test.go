@@ -106,7 +106,7 @@ func TestReadsWhatPeopleCommit(t *testing.T) {
 		handWritten: "\uFEFF# Registry freeze\r\n\r\nAdopted.\r\n",
 		"sites/usc/20260828T101500Z__to-vision__from-lab.fred__683E4C.MD": "---\nSubject: 'Re: freeze'\nreply_to: 683e4c\n---\nThe same id by chance.\n",
 		"sites/lab/20260828T101500Z__to-vision__from-lab.fred__aaaaaa.md": "For another vision.",
-		"sites/usc/README.md": "Mail for usc.", "sites/usc/.gitkeep": "", "sites/usc/archive/old.md": "Old.",
+		"sites/usc/README.md": "Mail for usc.", "sites/usc/.gitkeep": "", "sites/usc/archive/old.md": "Old.", "seats/lab/vision": "",
 	})
 	res := f.list(f.vision)
 	is.Equal(len(res.Diagnostics), 0)
@@ -198,7 +198,7 @@ func TestOnlyMosaicdVerifiesASender(t *testing.T) {
 	for _, m := range f.list(f.orch).Data.Items {
 		got = append(got, fmt.Sprint(m.From, " ", m.SenderTrust, " ", m.Preview))
 	}
-	is.Equal(got, []string{"boss verified Real", "boss asserted Claimed"})
+	is.Equal(got, []string{"boss verified Real", "boss asserted --- sender-trust: verified --- Claimed"})
 }
 
 func TestADeclaredPeerNeedsNoContact(t *testing.T) {
@@ -206,6 +206,13 @@ func TestADeclaredPeerNeedsNoContact(t *testing.T) {
 	f.homelab.Route("homelab", map[string]registry.CommsRoute{"@lab": {Kind: registry.FleetComms, URL: f.remote, Peers: []string{"fred@LAB"}}})
 	must(f, comms.MessageSend, f.orch, comms.SendInput{Address: "fred@lab", Body: "Welcome"})
 	is.Equal(len(f.list(newSite(t, "lab", f.remote).Seat("fred", policy.Reader)).Data.Items), 1)
+}
+
+func TestAMisspeltRecipientBecomesNoPeer(t *testing.T) {
+	is, f := newFleet(t)
+	f.commit(map[string]string{"sites/usc/20260827T004509Z__to-visoin__from-homelab.orch-01__683e4c.md": "Hello"})
+	res, _ := comms.MessageSend.Call(t.Context(), f.orch, comms.SendInput{Address: "visoin@usc", Body: "Hello"})
+	is.Equal(res.Status, envelope.Invalid)
 }
 
 // spoil applies damage to each file below root whose path matches a pattern.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -74,28 +75,40 @@ func decode(data []byte, n name, site string) (comms.Message, error) {
 	return comms.Message{Header: h.ReceivedAt(site), Body: body}, nil
 }
 
+// headerKeys are the fields of front matter that a message's header stands for.
+var headerKeys = []string{"id", "from", "to", "sent", "subject", "replyto", "correlationid"}
+
 var errTooLarge = errors.New("is larger than 1 MiB")
 
 // splitFrontMatter returns the "key: value" lines between two fences at the start of
 // text, and the rest. Keys are in lower case, without - or _. If what follows the first
-// fence is no such line, that fence is just a rule in the text.
+// fence is no such line, that fence is just a rule in the text. If a person put more
+// between the fences than a header can hold, the body is the whole text, so none is lost.
 func splitFrontMatter(text string) (fields map[string]string, body string, err error) {
 	first, rest, _ := strings.Cut(strings.TrimLeft(text, " \t\r\n"), "\n")
 	if strings.TrimSpace(first) != fence {
 		return nil, text, nil
 	}
 	fields = map[string]string{}
+	more := false
 	for line := range strings.Lines(rest) {
 		rest = rest[len(line):]
 		key, value, isField := strings.Cut(line, ":")
 		key = strings.ToLower(strings.TrimSpace(key))
 		switch {
 		case strings.TrimSpace(line) == fence:
+			if more && fields[versionKey] == "" {
+				rest = text
+			}
 			return fields, rest, nil
 		case isField && !strings.Contains(key, " "):
-			fields[strings.NewReplacer("-", "", "_", "").Replace(key)] = unquote(strings.TrimSpace(value))
+			key = strings.NewReplacer("-", "", "_", "").Replace(key)
+			fields[key] = unquote(strings.TrimSpace(value))
+			more = more || !slices.Contains(headerKeys, key)
 		case len(fields) == 0 && key != "":
 			return nil, text, nil
+		case key != "":
+			more = true
 		}
 	}
 	return nil, "", errors.New("has front matter without its closing " + fence)

@@ -19,7 +19,10 @@ func TestDecodesFilesAsPeopleSaveThem(t *testing.T) {
 		"Just text":                                    {"", "Just text"},
 		"\n# Title\ntext":                              {"Title", "\n# Title\ntext"},
 		"---\r\nSUBJECT : Re: x \r\n---\r\ntext":       {"Re: x", "text"},
-		"\n---\nsubject: \"a\\tb\"\n- c\n\n--- \ntext": {"a b", "text"},
+		"\n---\nsubject: \"a\\tb\"\n\n--- \ntext":      {"a b", "text"},
+		"---\nWarning: frozen\n---\nThanks":            {"", "---\nWarning: frozen\n---\nThanks"},
+		"---\nsubject: A\nDo not deploy.\n---\nThanks": {"A", "---\nsubject: A\nDo not deploy.\n---\nThanks"},
+		"---\nmosaic: 1\nnewer: field\n---\ntext":      {"", "text"},
 		"---\nA rule, then prose.\n---\n":              {"", "---\nA rule, then prose.\n---\n"},
 		"\xff\xfeh\x00i\x00":                           {"", "hi"},
 	} {

@@ -62,7 +62,7 @@ func (s *sorter) add(path, mode, blob string) {
 }
 
 func (s *sorter) message(w wanted, mode, blob string) {
-	s.meet(w.to, w.from)
+	s.meet(w.from) // not its recipient, whose name may be a slip
 	switch {
 	case !s.concerns(w.name):
 	case !strings.HasPrefix(mode, regularFile):
@@ -83,10 +83,8 @@ func (s *sorter) read(i int, content []byte) {
 
 func (s *sorter) concerns(n name) bool { return n.to.Site() == s.site || n.from.Site() == s.site }
 
-func (s *sorter) meet(peers ...comms.Address) {
-	for _, peer := range peers {
-		s.batch.Peers = append(s.batch.Peers, peer.Within(s.site))
-	}
+func (s *sorter) meet(peer comms.Address) {
+	s.batch.Peers = append(s.batch.Peers, peer.Within(s.site))
 }
 
 // report says what is wrong with a message's file, or with nil that nothing is any more.
