@@ -41,7 +41,11 @@ func (o Office) find(ctx context.Context, field, id string) (held, error) {
 	case unreachable != nil:
 		return held{}, unreachable
 	}
-	return held{}, envelope.Failed.New("message.not_found", "%s has neither sent nor received a message %s; see `mosaic comms message list`", o.Self, id).At(field)
+	next := "see `mosaic comms message list`"
+	if o.Trust == Asserted {
+		next += ", or set MOSAIC_SEAT if you are another seat"
+	}
+	return held{}, envelope.Failed.New("message.not_found", "%s has neither sent nor received a message %s; %s", o.Self, id, next).At(field)
 }
 
 // current is find, with the message's delivery brought up to date where that is possible.
