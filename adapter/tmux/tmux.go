@@ -8,6 +8,7 @@ package tmux
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/mailbox"
@@ -24,11 +25,13 @@ type Transport struct {
 	Server Server
 	// Prompts returns what a ready pane looks like. It is called only to deliver.
 	Prompts func() ([]Prompt, error)
+	// Paneless holds the addresses that have an inbox but no session.
+	Paneless []comms.Address
 }
 
 var _ comms.Transport = (*Transport)(nil)
 
-// Peers returns the sessions whose names can be addresses.
+// Peers returns the sessions whose names can be addresses, and those who need none.
 func (t *Transport) Peers(ctx context.Context) (peers []comms.Address, err error) {
 	panes, err := t.Server.panes(ctx)
 	for _, p := range panes {
@@ -36,7 +39,7 @@ func (t *Transport) Peers(ctx context.Context) (peers []comms.Address, err error
 			peers = append(peers, comms.Address(p.session))
 		}
 	}
-	return peers, err
+	return append(peers, t.Paneless...), err
 }
 
 // Send stores m, and types it after the messages that are queued before it.
@@ -61,6 +64,10 @@ func (t *Transport) Send(ctx context.Context, m comms.Message) (comms.Delivery, 
 func (t *Transport) enqueue(ctx context.Context, m comms.Message) error {
 	if known, err := t.Delivery(ctx, m.ID); err != nil || known != "" {
 		return err
+	}
+	if slices.Contains(t.Paneless, m.To) {
+		m.Delivery = comms.Delivered
+		return t.Put(ctx, mailbox.Record{Message: m})
 	}
 	if _, err := t.Prompts(); err != nil {
 		return err

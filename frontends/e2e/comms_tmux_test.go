@@ -329,6 +329,9 @@ func TestTmuxIsWatchedByMosaicd(t *testing.T) {
 	pane.Keys("C-u")
 	pane.Await("get the message with no further call", func() bool { return len(pane.Lines()) > 0 })
 	is.Equal(pane.Lines(), []string{strings.Replace(inline(id, "hello"), "orch (asserted)", "operator (verified)", 1)})
+
+	delivery(t, operator.send("operator", "needs no session"), comms.Delivered)
+	is.Equal(len(operator.unread()), 1)
 }
 
 func TestTmuxWithoutAServer(t *testing.T) {

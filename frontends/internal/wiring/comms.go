@@ -112,7 +112,11 @@ func (p Post) transport(call *capability.Invocation, route registry.CommsRoute, 
 		reg, err := p.Resolver.Registry()
 		call.Add(reg.Warnings...)
 		prompts := sync.OnceValues(func() ([]tmux.Prompt, error) { return tmux.LoadPrompts(host) })
-		return &tmux.Transport{Store: store, Server: tmux.Server{Socket: reg.FleetSocket.Value, Environ: host.Environ}, Prompts: prompts}, err
+		t := &tmux.Transport{Store: store, Server: tmux.Server{Socket: reg.FleetSocket.Value, Environ: host.Environ}, Prompts: prompts}
+		if p.Native != nil {
+			t.Paneless = []comms.Address{comms.Operator}
+		}
+		return t, err
 	case registry.FleetComms:
 		return &fleetcomms.Transport{Store: store, URL: route.URL, Site: site, Self: self, Environ: host.Environ}, nil
 	case registry.Matrix:
