@@ -62,9 +62,11 @@ func (c *checker) rule(path string, r Rule, grant bool) {
 	for _, pattern := range r.Capabilities {
 		if reached := c.reach(path+".capabilities", pattern, grant); len(reached) > 0 {
 			c.scope(path+".scope", r.Scope, pattern, reached)
+			c.hosts(path+".scope.host", r, reached, grant)
 		}
 	}
 	c.rate(path+".rate", r.Rate, grant)
+	c.terms(path, r, grant)
 }
 
 // reach returns the subjects that pattern covers, and reports why if there are none.

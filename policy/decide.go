@@ -52,6 +52,14 @@ type Decision struct {
 	Digest   string `json:"digest"`
 	// Limits holds the rate of every grant that covers the call. All apply.
 	Limits []Limit `json:"-"`
+	// Permits holds those of every grant that covers the call.
+	Permits []Permit `json:"permits,omitzero"`
+	// NeedsApproval says that a grant which covers the call requires a person, and
+	// ApprovalLife is the shortest time that such a grant gives for it.
+	NeedsApproval bool          `json:"needsApproval,omitzero"`
+	ApprovalLife  time.Duration `json:"-"`
+	// ApprovalID is for the engine to fill in: the approval that was asked for or used.
+	ApprovalID string `json:"approvalId,omitzero"`
 }
 
 // Limit is a grant's rate. Key is the same for as long as the grant is unchanged.
@@ -99,6 +107,7 @@ func (p *Policy) grant(q Query, d *Decision) {
 		if r.limit.Calls > 0 && !slices.Contains(d.Limits, r.limit) {
 			d.Limits = append(d.Limits, r.limit)
 		}
+		d.addTerms(r)
 	}
 }
 

@@ -24,6 +24,13 @@ type Rule struct {
 	Scope map[string][]string `json:"scope,omitzero"`
 	// Rate limits how often each seat may make calls that this grant covers.
 	Rate *Rate `json:"rate,omitzero"`
+	// Permits names what this grant allows that no grant does by default.
+	Permits []Permit `json:"permits,omitzero"`
+	// Approval makes each call that this grant covers wait for a person, whatever
+	// other grants cover it too.
+	Approval bool `json:"approval,omitzero"`
+	// ApprovalExpires is how long a request for approval lasts. It defaults to "1h".
+	ApprovalExpires string `json:"approvalExpires,omitzero"`
 }
 
 // Rate is a number of calls in a period, such as 60 per "1m".

@@ -12,14 +12,17 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
-// caseless lists the target fields that forges compare without regard to case.
-var caseless = []string{"repo", "owner"}
+// caseless lists the target fields that are compared without regard to case.
+var caseless = []string{"repo", "owner", "host"}
 
 type rule struct {
 	name         string
 	capabilities []string
 	scope        []scope
 	limit        Limit
+	permits      []Permit
+	// approval is how long an approval lasts, or 0 if none is needed.
+	approval time.Duration
 }
 
 type scope struct {
@@ -67,7 +70,7 @@ func orAny(names []string) []string {
 }
 
 func compile(name string, source Rule) *rule {
-	r := &rule{name: name, capabilities: source.Capabilities}
+	r := &rule{name: name, capabilities: source.Capabilities, permits: source.Permits, approval: source.approvalLife()}
 	for field, patterns := range source.Scope {
 		s := scope{field: field}
 		for _, pattern := range patterns {

@@ -17,5 +17,6 @@ func Packaged() Document {
 	return Document{SchemaVersion: SchemaVersion, Grants: slices.Concat(
 		forgeGrants(),
 		commsGrants(),
+		seatGrants(),
 	)}
 }

@@ -6,7 +6,11 @@ import (
 	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/audit"
+	"github.com/mosaicstack/mosaic/capability/egress"
+	"github.com/mosaicstack/mosaic/capability/seat"
+	"github.com/mosaicstack/mosaic/capability/transfer"
 	"github.com/mosaicstack/mosaic/capability/ci"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/discovery"
@@ -23,15 +27,19 @@ func All() capability.Catalog { return all() }
 
 var all = sync.OnceValue(func() capability.Catalog {
 	return capability.NewCatalog(
+		approval.Domain,
 		audit.Domain,
 		ci.Domain,
 		comms.Domain,
 		discovery.Domain,
+		egress.Domain,
 		git.Domain,
 		identity.Domain,
 		operation.Domain,
 		policies.Domain,
+		seat.Domain,
 		secret.Domain,
 		setup.Domain,
+		transfer.Domain,
 	)
 })

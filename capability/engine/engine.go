@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/discovery"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -27,6 +28,9 @@ type Config struct {
 	// Trail makes the engine a broker: actors count as verified, nothing is answered
 	// without a durable record, and a caller that leaves does not cancel a write.
 	Trail audit.Trail
+	// Approvals keeps the requests for a person's approval. Without it, a call that
+	// needs one is denied.
+	Approvals approval.Gate
 	// DigestKey keys the digests of requests, which may cover secrets.
 	DigestKey []byte
 	// Observe, if set, sees the outcome of every call.
@@ -68,6 +72,10 @@ func (e *Engine) Invoke(ctx context.Context, actor policy.Actor, req envelope.Re
 	c := e.newCall(actor, req)
 	if err := c.admit(req, input); err != nil {
 		return c.finish(ctx, c.conclude(nil, err))
+	}
+	ctx = context.WithValue(ctx, decisionKey{}, c.decision)
+	if c.decision.NeedsApproval {
+		return c.finish(ctx, c.executeIfApproved(ctx))
 	}
 	return c.finish(ctx, c.execute(ctx))
 }

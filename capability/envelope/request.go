@@ -25,6 +25,9 @@ type Request struct {
 	Arguments      Scalars   `json:"arguments"`
 	CorrelationID  string    `json:"correlationId"`
 	IdempotencyKey string    `json:"idempotencyKey,omitzero"`
+	// AwaitApproval asks the caller's own side to wait if the call needs a person's
+	// approval. It is not sent.
+	AwaitApproval bool `json:"-"`
 }
 
 // NewRequest returns an empty request for a capability, with a fresh correlation id.

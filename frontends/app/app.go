@@ -9,16 +9,21 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/mosaicstack/mosaic/adapter/sandbox"
+	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/frontends/cli"
 	"github.com/mosaicstack/mosaic/frontends/mosaic"
 )
 
 // Commands returns the commands that are no capabilities.
-func Commands() []cli.Command { return []cli.Command{mcpServe} }
+func Commands() []cli.Command { return []cli.Command{mcpServe, seatRun, seatAttach} }
 
 // Main runs the process's command line and returns its exit code.
 func Main(options ...mosaic.Option) int {
+	if code, handled := sandbox.Main(os.Args[1:]); handled {
+		return code
+	}
 	// The first signal ends the call with its honest verdict; a second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -30,6 +35,6 @@ func Main(options ...mosaic.Option) int {
 	}
 	return cli.Run(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
-		Catalog: client.Catalog(), Invoker: client, Commands: Commands(),
+		Catalog: client.Catalog(), Invoker: approval.Waiting(client), Commands: Commands(),
 	})
 }

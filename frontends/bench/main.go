@@ -17,6 +17,8 @@ var suites = []struct {
 	{"issues", issues},
 	{"forge", forge},
 	{"comms", messages},
+	{"seats", seats},
+	{"broker", broker},
 }
 
 func main() {

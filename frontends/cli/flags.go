@@ -24,9 +24,10 @@ var (
 	timeoutField     = capability.Field{Name: "timeout", Flag: "timeout", Kind: capability.Duration, Help: "Give up sooner than the command's own deadline"}
 	keyField         = capability.Field{Name: "idempotencyKey", Flag: "idempotency-key", Kind: capability.String, Help: "Calls with the same key take effect once (default: a new one)"}
 	dryRunField      = capability.Field{Name: capability.DryRun, Flag: "dry-run", Role: capability.Argument, Kind: capability.Bool, Help: "Check everything, and write nothing"}
+	waitField        = capability.Field{Name: "wait", Flag: "wait", Kind: capability.Bool, Help: "If a person must approve the call, wait for the answer"}
 
 	callFields  = []capability.Field{formatField, correlationField, timeoutField}
-	writeFields = []capability.Field{keyField, dryRunField}
+	writeFields = []capability.Field{keyField, dryRunField, waitField}
 )
 
 // entry is a field with what was typed for it. It only collects words: pflag would
@@ -141,6 +142,10 @@ func (f *form) parse(args []string, req *envelope.Request) error {
 			problems = append(problems, f.apply(e, req))
 		}
 	}
+	if wait := f.flag(waitField.Flag); wait != nil && len(wait.words) > 0 { // a command's own --wait counts too
+		value, err := wait.Parse(wait.words[0])
+		req.AwaitApproval = err == nil && value != false
+	}
 	return envelope.Join(problems...)
 }
 
@@ -173,6 +178,8 @@ func (f *form) apply(e *entry, req *envelope.Request) (err error) {
 		req.IdempotencyKey = word
 	case e.Name == dryRunField.Name:
 		req.Arguments[e.Name], err = e.Parse(word)
+	case e.Name == waitField.Name:
+		_, err = e.Parse(word)
 	case e.Name == timeoutField.Name:
 		if f.timeout, err = time.ParseDuration(word); err != nil || f.timeout <= 0 {
 			return e.Invalid("must be a length of time with its unit, such as 10s")

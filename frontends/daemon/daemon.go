@@ -61,12 +61,13 @@ type Daemon struct {
 	doors   *doors
 	metrics *metrics
 
-	db       *store.DB
-	trail    *store.Trail
-	ledger   *store.Ledger
-	seats    *store.Seats
-	secrets  *store.Secrets
-	policies *store.Policies
+	db        *store.DB
+	trail     *store.Trail
+	ledger    *store.Ledger
+	seats     *store.Seats
+	secrets   *store.Secrets
+	policies  *store.Policies
+	approvals *store.Approvals
 
 	// life ends when the daemon stops; background counts the goroutines that follow it.
 	life       context.Context
@@ -106,8 +107,8 @@ func (d *Daemon) start(ctx context.Context, config Config) error {
 	d.onClose(func() error { stop(); d.background.Wait(); d.shared.HTTP.Close(); return nil })
 	d.metrics = newMetrics(d)
 	d.engine = engine.New(engine.Config{
-		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail,
-		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), config.Ports), DigestKey: keys.Digests, Observe: d.observe,
+		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail, Approvals: d.approvals,
+		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(config), config.Ports), DigestKey: keys.Digests, Observe: d.observe,
 	})
 	if err := d.openDoors(ctx, config); err != nil {
 		return err
@@ -136,7 +137,7 @@ func (d *Daemon) openState(ctx context.Context, config Config) (keys keyring.Key
 	}
 	d.onClose(d.db.Close)
 	var errs [4]error
-	d.ledger = d.db.Ledger()
+	d.ledger, d.approvals = d.db.Ledger(), d.db.Approvals(keys.Secrets)
 	d.trail, errs[0] = d.db.Trail(ctx, keys.Trail)
 	d.seats, errs[1] = d.db.Seats(ctx, d.State.SeatSocket)
 	d.secrets, errs[2] = d.db.Secrets(ctx, keys.Secrets)

@@ -59,7 +59,7 @@ func visitOf(r *http.Request) visit { return r.Context().Value(visitKey{}).(visi
 func (d *Daemon) openDoors(ctx context.Context, config Config) (err error) {
 	calls, cancelReads := context.WithCancel(d.life)
 	d.doors = &doors{server: &http.Server{
-		Handler:     d.routes(),
+		Handler:     d.withSeatProxy(d.routes(), config),
 		BaseContext: func(l net.Listener) context.Context { return context.WithValue(calls, doorKey{}, l) },
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
 			return context.WithValue(ctx, visitKey{}, visit{ctx.Value(doorKey{}).(*door), c.RemoteAddr()})

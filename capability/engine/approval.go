@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability/approval"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/operation"
+)
+
+// executeIfApproved is execute for a call whose grant requires a person.
+func (c *call) executeIfApproved(ctx context.Context) verdict {
+	if err := c.passGate(ctx); err != nil {
+		return c.conclude(nil, err)
+	}
+	v := c.execute(ctx)
+	if v.status != envelope.Succeeded && c.decision.ApprovalID != "" && c.Key != "" && !c.wrote && v.status != envelope.Failed {
+		v.diagnostics = append(v.diagnostics, envelope.Diagnostic{
+			Code: "approval.kept", Message: "until it expires, the approval still holds for the same command with --idempotency-key " + c.Key,
+		})
+	}
+	return v
+}
+
+func (c *call) passGate(ctx context.Context) error {
+	gate := c.engine.config.Approvals
+	switch {
+	case gate == nil:
+		return envelope.Denied.New("approval.needs_broker", "a person must approve %s, and only mosaicd can ask one", c.Spec.ID)
+	case c.bound.DryRun:
+		c.Note("approval.needed", "without --dry-run, a person must approve this call")
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.bound.Deadline())
+	defer cancel()
+	if begun, err := c.begun(ctx); begun || err != nil {
+		return err
+	}
+	request, admitted, err := gate.Present(ctx, c.petition())
+	if err != nil { // whatever became of the request, the call did not run
+		e := *envelope.Classify(err, envelope.Unavailable)
+		if e.Status == envelope.Uncertain {
+			e.Status = envelope.Unavailable
+		}
+		return &e
+	}
+	if c.decision.ApprovalID = request.ID; !admitted {
+		return request.Refusal()
+	}
+	return nil
+}
+
+// begun settles which key a write runs under, and reports whether the ledger knows it.
+// Such a key has had its approval, and can only replay, read back or finish its write.
+func (c *call) begun(ctx context.Context) (bool, error) {
+	if !c.Spec.Mutates() {
+		return false, nil
+	}
+	claim, err := c.claim(ctx, c.digest())
+	if err != nil {
+		return false, err
+	}
+	defer claim.Release()
+	return claim.Entry().State != operation.Free, nil
+}
+
+func (c *call) petition() approval.Detail {
+	now := time.Now().UTC()
+	return approval.Detail{
+		Request: approval.Request{
+			ID: envelope.NewID(), State: approval.Pending, Requester: c.Actor.String(),
+			CapabilityID: c.Spec.ID, Summary: c.Spec.Summary, Target: c.scalars(c.Target), Arguments: c.scalars(c.bound.Arguments),
+			Digest: c.digest(), CorrelationID: c.CorrelationID, Key: c.Key, CreatedAt: now, ExpiresAt: now.Add(c.decision.ApprovalLife),
+		},
+		Inputs: approval.InputsOf(c.bound),
+	}
+}
