@@ -51,7 +51,27 @@ func (r review) convert() git.Review {
 // cannot be walked, because its total counts others' hidden drafts.
 func (c *Client) Reviews(ctx context.Context, repo string, number int) ([]git.Review, error) {
 	found, err := get[rows[review]](ctx, c, pullAt(repo, number, "/reviews"))
+	if err == nil {
+		err = c.upholdObjections(ctx, repo, found)
+	}
 	return slices.DeleteFunc(convertAll(found, review.convert), func(r git.Review) bool { return r.Verdict == "" }), err
+}
+
+// upholdObjections makes every request for changes by one of the repository's writers
+// count. Gitea stops counting it once its reviewer is asked to look again, which the
+// pull request's own author may do.
+func (c *Client) upholdObjections(ctx context.Context, repo string, reviews []review) error {
+	lapsed := func(r review) bool { return !r.Official && !r.Dismissed && r.convert().Verdict == git.RequestChanges }
+	if !slices.ContainsFunc(reviews, lapsed) {
+		return nil
+	}
+	writers, err := c.Assignees(ctx, repo)
+	for i, r := range reviews {
+		if lapsed(r) {
+			reviews[i].Official = slices.Contains(writers, r.User.Login)
+		}
+	}
+	return err
 }
 
 type lineComment struct {

@@ -38,7 +38,7 @@ var PullEdit = capability.DefineWrite(writing(capability.Spec{
 	if in.Base == "" {
 		return e.apply(ctx, w, in.Changes, nil)
 	}
-	return e.apply(ctx, w, in.Changes, branchExists(ctx, forge, in.FullName, in.Base), change[plan, SavedPull]{
+	return e.apply(ctx, w, in.Changes, func() error { return in.checkBase(ctx, forge) }, change[plan, SavedPull]{
 		name: "change the base",
 		send: func(ctx context.Context, _ plan) (SavedPull, error) { return e.write(ctx, Edit{Base: in.Base}) },
 		lacks: func(_ plan, p SavedPull) []string {
@@ -48,6 +48,17 @@ var PullEdit = capability.DefineWrite(writing(capability.Spec{
 		},
 	})
 })
+
+// checkBase refuses the head branch itself, which a forge may accept.
+func (in PullEditInput) checkBase(ctx context.Context, forge Forge) error {
+	return capability.Together(branchExists(ctx, forge, in.FullName, in.Base), func() error {
+		pull, err := forge.Pull(ctx, in.FullName, in.Number)
+		if err == nil && pull.Fork == "" && pull.Head == in.Base {
+			return invalid("base", "is the pull request's own branch; name the one to merge it into")
+		}
+		return err
+	})
+}
 
 // PullClose closes a pull request.
 var PullClose = capability.DefineWrite(writing(capability.Spec{

@@ -68,6 +68,11 @@ func (r *Repo) AddReview(number int, sha, event string) {
 	r.create(Bob, fmt.Sprintf("~/pulls/%d/reviews", number), map[string]string{"commit_id": sha, "event": event, "body": "Seen"})
 }
 
+// RequestReview has Alice ask Bob for a review.
+func (r *Repo) RequestReview(number int) {
+	r.Call(Alice, http.MethodPost, fmt.Sprintf("~/pulls/%d/requested_reviewers", number), map[string][]string{"reviewers": {Bob}}, nil)
+}
+
 // eventually waits for something that Gitea does in the background.
 func (r *Repo) eventually(what string, done func() bool) {
 	r.t.Helper()

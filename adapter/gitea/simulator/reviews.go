@@ -50,6 +50,21 @@ func (f *Forge) reviewRoutes() {
 			func(c *call, r *review) { c.reply(http.StatusOK, r.lines) })(c)
 	}))
 	f.route("POST ~/pulls/{number}/reviews", otherScope, on(thePull, (*call).addReview))
+	f.route("POST ~/pulls/{number}/requested_reviewers", otherScope, on(thePull, (*call).requestReview))
+}
+
+// requestReview takes the weight off whatever the reviewers have said so far.
+func (c *call) requestReview(p *pull) {
+	var in struct {
+		Reviewers []string `json:"reviewers"`
+	}
+	if !c.decode(&in) {
+		return
+	}
+	for _, r := range p.reviews {
+		r.Official = r.Official && !slices.Contains(in.Reviewers, r.User.Login)
+	}
+	c.reply(http.StatusCreated, []review{})
 }
 
 // addReview accepts any line, takes a word that it does not know for a draft, and

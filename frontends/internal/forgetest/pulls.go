@@ -20,6 +20,7 @@ var pullScenarios = scenarios{
 	"a review is checked before it is sent":         reviewIsChecked,
 	"threads have their path and line":              threads,
 	"a view lists everything that blocks a merge":   viewExplains,
+	"asking again does not lift an objection":       objectionStands,
 	"a release is never seen half made":             releaseIsWhole,
 }
 
@@ -32,6 +33,7 @@ func badPulls(w world) {
 	w.True(says(refused(w, git.PullCreate, create("unpushed", "main"), envelope.Failed, git.CodeNotFound), "the branch unpushed"))
 	refused(w, git.PullCreate, create("main", ""), envelope.Invalid, "input.invalid")
 	refused(w, git.PullCreate, create("../../other", "main"), envelope.Invalid, "input.invalid")
+	refused(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Base: "topic"}, envelope.Invalid, "input.invalid")
 	// Gitea would keep the title, and answer 404.
 	refused(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Base: "nope", Changes: git.Changes{Title: "New"}}, envelope.Failed, git.CodeNotFound)
 }
@@ -115,6 +117,17 @@ func viewExplains(w world) {
 	must(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Changes: git.Changes{Title: "WIP: not yet"}})
 	w.Equal(w.blockers(n), []string{"pr.draft", git.CodeChecksFailed, "pr.approvals_missing"}) // the approval is stale
 	w.True(slices.Contains(w.blockers(w.Forge.AddPull("empty")), "pr.empty"))
+}
+
+func objectionStands(w world) {
+	in := w.ready("topic")
+	w.Forge.AddReview(in.Number, in.Head, "REQUEST_CHANGES")
+	w.Forge.RequestReview(in.Number)
+	w.Equal(w.blockers(in.Number), []string{"pr.changes_requested"})
+	w.Forge.AddReview(in.Number, in.Head, "COMMENT")
+	w.Equal(w.blockers(in.Number), []string{"pr.changes_requested"})
+	w.Forge.Permit(giteatest.Bob, "read") // a mere reader has no say
+	w.Equal(w.blockers(in.Number), []string(nil))
 }
 
 func releaseIsWhole(w world) {
