@@ -45,6 +45,7 @@ type StepLog struct {
 	Truncated bool `json:"truncated"`
 
 	step Step
+	err  error
 }
 
 // Text implements capability.Texter.
@@ -74,13 +75,28 @@ var RunLogs = capability.Define(with(capability.Read, capability.Spec{
 	if err != nil {
 		return Logs{}, err
 	}
-	steps, err = capability.Each(steps, func(step StepLog) (StepLog, error) {
-		text, err := s.CI.Log(ctx, in.FullName, step.Run, step.step)
-		step.Log, step.Lines, step.Truncated = excerpt(text, in.Tail, &capability.Current(ctx).Masker)
-		return step, err
-	})
-	return Logs{steps}, err
+	return in.read(ctx, s.CI, steps)
 })
+
+// read fills in each step's log, and fails only if none can be read. A step that has just
+// begun, or whose runner died, has no log, and must not hide the others.
+func (in LogsInput) read(ctx context.Context, ci Reader, steps []StepLog) (Logs, error) {
+	call := capability.Current(ctx)
+	steps, err := capability.Each(steps, func(step StepLog) (StepLog, error) {
+		var text string
+		text, step.err = ci.Log(ctx, in.FullName, step.Run, step.step)
+		step.Log, step.Lines, step.Truncated = excerpt(text, in.Tail, &call.Masker)
+		return step, nil
+	})
+	unread := slices.DeleteFunc(slices.Clone(steps), func(s StepLog) bool { return s.err == nil })
+	if len(unread) > 0 && len(unread) == len(steps) {
+		return Logs{}, unread[0].err
+	}
+	for _, s := range unread {
+		call.Note("ci.log_unread", "run %d, %s: its log is left out, and may not exist yet (%s)", s.Run, s.Name, envelope.Classify(s.err, envelope.Unavailable).Message)
+	}
+	return Logs{steps}, err
+}
 
 // runsOfACommit bounds the runs of one commit that are looked at.
 const runsOfACommit = 50

@@ -2,6 +2,9 @@ package ci
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -25,6 +28,32 @@ type Queue struct {
 	// Partial says that the token cannot see every run that waits for a runner.
 	Partial bool  `json:"partial"`
 	Runs    []Run `json:"runs"`
+	// Checks holds what is pending on a tip of which the provider has no run: another CI's work.
+	Checks []git.Check `json:"checks"`
+
+	// unreported is when the tip was committed, if no check has reported on it.
+	unreported time.Time
+}
+
+// holdup names the first thing that keeps the branch from being idle.
+func (q Queue) holdup() string {
+	if len(q.Runs) > 0 {
+		return fmt.Sprintf("run %d is %s", q.Runs[0].Number, q.Runs[0].State)
+	}
+	return fmt.Sprintf("the check %q is pending", q.Checks[0].Context)
+}
+
+// foreignChecks returns a commit's pending checks, unless the provider has run it. Without
+// them, a branch that some other CI is building would always look idle.
+func (s Services) foreignChecks(ctx context.Context, repo, commit string, checks []git.Check) ([]git.Check, error) {
+	checks = slices.DeleteFunc(checks, func(c git.Check) bool { return c.State != git.Pending })
+	if len(checks) == 0 {
+		return nil, nil
+	}
+	if runs, err := s.CI.Runs(ctx, repo, Query{Commit: commit, Limit: 1}); err != nil || len(runs.Items) > 0 {
+		return nil, err
+	}
+	return checks, nil
 }
 
 // look refuses a branch that does not exist, since a misspelt one is always idle.
@@ -36,14 +65,25 @@ func (in *QueueInput) look(ctx context.Context, s Services) (q Queue, err error)
 	if err != nil {
 		return q, err
 	}
-	active, err := s.CI.Active(ctx, in.FullName, branch.SHA)
+	_, checks, err := s.Forge.Checks(ctx, in.FullName, branch.SHA) // first, so that the run behind each is listed below
+	if err != nil {
+		return q, err
+	}
+	if len(checks) == 0 {
+		q.unreported = branch.CommittedAt
+	}
+	var active Runs
+	err = capability.Together(
+		func() (err error) { active, err = s.CI.Active(ctx, in.FullName, branch.SHA); return err },
+		func() (err error) { q.Checks, err = s.foreignChecks(ctx, in.FullName, branch.SHA, checks); return err },
+	)
 	for _, run := range active.Items {
 		if run.Branch == in.Branch || run.Branch == "" && run.Commit == branch.SHA {
 			q.Runs = append(q.Runs, run)
 		}
 	}
 	active.notePartial(ctx)
-	q.Branch, q.Idle, q.Partial = in.Branch, len(q.Runs) == 0, active.Partial
+	q.Branch, q.Idle, q.Partial = in.Branch, len(q.Runs)+len(q.Checks) == 0, active.Partial
 	return q, err
 }
 
@@ -57,6 +97,7 @@ var QueueView = capability.Define(with(capability.Read, capability.Spec{
 type QueueWaitInput struct {
 	QueueInput
 	Patience
+	Grace time.Duration `json:"grace" role:"argument" default:"10s" help:"How long CI may take to queue a run for a new commit"`
 }
 
 // QueueWait waits for a branch to be idle.
@@ -65,14 +106,21 @@ var QueueWait = capability.Define(with(capability.Read, capability.Spec{
 	Description: "The guard before a push or a merge. It says nothing of how the runs ended; for that, use `ci status wait`.",
 	Examples:    []string{"mosaic ci queue wait --branch main --timeout 15m"},
 }), func(ctx context.Context, s Services, in QueueWaitInput) (Queue, error) {
-	queue, idle, err := await(ctx, in.Patience, func() (Queue, error) { return in.look(ctx, s) }, func(q Queue) bool {
+	began := time.Now()
+	queue, _, err := await(ctx, in.Patience, func() (Queue, error) { return in.look(ctx, s) }, func(q Queue) bool {
 		if !q.Idle {
-			capability.Current(ctx).Progress("%s is busy: run %d is %s, of %d in all", q.Branch, q.Runs[0].Number, q.Runs[0].State, len(q.Runs))
+			capability.Current(ctx).Progress("%s is busy: %s, of %d in all", q.Branch, q.holdup(), len(q.Runs)+len(q.Checks))
+			return false
 		}
-		return q.Idle
+		// A run is queued a moment after its push. began bounds that for a commit dated in the future.
+		if max(time.Since(q.unreported), time.Since(began)) < in.Grace {
+			capability.Current(ctx).Progress("%s has a new commit; waiting to see whether it starts a run", q.Branch)
+			return false
+		}
+		return true
 	})
-	if err == nil && !idle {
-		err = envelope.Failed.New(CodeTimeout, "after %s, %s is still busy: run %d is %s; wait again", in.Timeout, queue.Branch, queue.Runs[0].Number, queue.Runs[0].State).Retry().WithData()
+	if err == nil && !queue.Idle {
+		err = envelope.Failed.New(CodeTimeout, "after %s, %s is still busy: %s; wait again", in.Timeout, queue.Branch, queue.holdup()).Retry().WithData()
 	}
 	return queue, err
 })

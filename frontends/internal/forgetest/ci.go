@@ -23,6 +23,8 @@ var ciScenarios = scenarios{
 	"one red check among many pages is seen":       redOnALaterPage,
 	"only the orchestrator sets checks":            onlyOrchestratorSets,
 	"the queue holds until the run ends":           queueHolds,
+	"the queue holds for another CI's checks":      queueSeesOtherCI,
+	"the queue gives a new commit time to start":   queueGrace,
 	"Actions says what it cannot do":               actionsLimits,
 	"Woodpecker gives just the failing step":       failingStep,
 	"a restart is no way to deploy":                restartIsGuarded,
@@ -97,6 +99,27 @@ func queueHolds(w world) {
 	ends(w, ci.QueueView, ci.QueueInput{Repo: w.Repo, Branch: "topci"}, envelope.Failed, git.CodeNotFound)
 }
 
+func queueSeesOtherCI(w world) {
+	sha := w.Forge.Commit("topic", "a.txt", "a\n")
+	w.Forge.SetStatus(sha, "elsewhere", "pending")
+	topic := ci.QueueInput{Repo: w.Repo, Branch: "topic"}
+	busy := ends(w, ci.QueueWait, ci.QueueWaitInput{QueueInput: topic, Patience: ci.Patience{Timeout: time.Millisecond}}, envelope.Failed, ci.CodeTimeout)
+	w.True(says(busy, "elsewhere"))
+	w.True(must(w.meanwhile(func() { w.Forge.SetStatus(sha, "elsewhere", "failure") }), ci.QueueWait, ci.QueueWaitInput{QueueInput: topic}).Idle)
+
+	w.Forge.SetStatus(sha, "sign-off", "pending")
+	w.UseWoodpecker().Add(woodpeckertest.Seed{Status: "success", Commit: sha})
+	w.True(must(w, ci.QueueView, topic).Idle) // the provider has run the commit, so it has the last word
+}
+
+func queueGrace(w world) {
+	sha := w.Forge.Commit("topic", "a.txt", "a\n")
+	in := ci.QueueWaitInput{QueueInput: ci.QueueInput{Repo: w.Repo, Branch: "topic"}, Grace: time.Millisecond}
+	w.True(must(w, ci.QueueWait, in).Idle)
+	in.Grace, in.Timeout = time.Hour, 2*time.Second
+	ends(w.meanwhile(func() { w.Forge.SetStatus(sha, "late", "pending") }), ci.QueueWait, in, envelope.Failed, ci.CodeTimeout)
+}
+
 func actionsLimits(w world) {
 	w.Forge.EnableActions()
 	refused(w, ci.RunRestart, ci.RunInput{Repo: w.Repo, Number: 1}, envelope.Unavailable, "ci.unsupported")
@@ -122,6 +145,13 @@ func failingStep(w world) {
 	w.Equal(logs.Text(), "==> run 2, ci/test: failure (the last 2 of 3 lines)\npassword=[redacted]\nFAIL with [redacted]\n")
 	w.Equal(must(w, ci.RunLogs, ci.LogsInput{Repo: w.Repo, Number: 2, Step: "clone"}).Steps[0].Log, "+ git fetch\n")
 	ends(w, ci.RunLogs, ci.LogsInput{Repo: w.Repo, Number: 2, Step: "tset"}, envelope.Invalid, "step.unknown")
+	noLog := fault.Answer("404", http.StatusNotFound, "")
+	isLog := func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/logs/") }
+	mock.Proxy.Inject(noLog, 1, isLog)
+	rest := ends(w, ci.RunLogs, ci.LogsInput{Repo: w.Repo, Number: 2}, envelope.Succeeded, "ci.log_unread").Data
+	w.True(rest.Steps[0].Log+rest.Steps[1].Log != "") // one missing log does not hide the other
+	mock.Proxy.Inject(noLog, 1, isLog)
+	ends(w, ci.RunLogs, ci.LogsInput{Repo: w.Repo, Number: 2, Failed: true}, envelope.Failed, git.CodeNotFound)
 	view, _ := json.Marshal(must(w, ci.RunView, ci.RunInput{Repo: w.Repo, Number: 2}))
 	w.True(!strings.Contains(string(view), woodpeckertest.Variable))
 }
