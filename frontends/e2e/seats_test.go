@@ -268,3 +268,10 @@ func TestSeatUnderPodman(t *testing.T) {
 		if head -c 2000000 /dev/zero > /tmp/file || curl -s "$URL" || test -e `+s.dir+`; then exit 2; fi
 		exit 9`)
 }
+
+func TestSeatGetsMessages(t *testing.T) {
+	s := newStation(t)
+	s.must("mosaic seat start dev-1 -- mosaic comms message wait --timeout 1m")
+	s.must("echo The build is green. | mosaic comms message send dev-1 --input -")
+	s.await("mosaic seat logs dev-1 | grep -q 'The build is green.'")
+}
