@@ -37,7 +37,7 @@ lint:
 
 # Rewrites the reference pages and the catalog's snapshots.
 docs:
-	go test ./frontends/app -update
+	go test ./frontends/app ./capability/macp -update
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \

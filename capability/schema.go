@@ -17,15 +17,38 @@ import (
 
 // SchemaOf returns the JSON Schema of t as mosaic marshals it.
 func SchemaOf(t reflect.Type) *jsonschema.Schema {
-	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	special := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[time.Time]():      {Type: "string", Format: "date-time"},
 		reflect.TypeFor[[]byte]():         {Type: "string", ContentEncoding: "base64"},
 		reflect.TypeFor[jsontext.Value](): {Description: "Any JSON value"},
-	}})
+	}
+	ownSchemas(t, special, map[reflect.Type]bool{})
+	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: special})
 	if err != nil {
 		panic(fmt.Sprintf("capability: %s has no JSON Schema: %v", t, err))
 	}
 	return schema
+}
+
+// Schemer is implemented by a type whose JSON does not follow from its fields.
+type Schemer interface {
+	JSONSchema() *jsonschema.Schema
+}
+
+// ownSchemas collects the schema of each Schemer within t.
+func ownSchemas(t reflect.Type, into map[reflect.Type]*jsonschema.Schema, seen map[reflect.Type]bool) {
+	switch kind := t.Kind(); {
+	case seen[t] || into[t] != nil:
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+		ownSchemas(t.Elem(), into, seen)
+	case t.Implements(reflect.TypeFor[Schemer]()):
+		into[t] = reflect.Zero(t).Interface().(Schemer).JSONSchema()
+	case kind == reflect.Struct:
+		seen[t] = true
+		for _, sf := range Flatten(t) {
+			ownSchemas(sf.Type, into, seen)
+		}
+	}
 }
 
 // OutputSchema returns the JSON Schema of the result's data.

@@ -9,6 +9,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/capability/textfile"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -47,7 +48,7 @@ func (s Source) Stored(name string) (redact.Secret, error) {
 	if err != nil {
 		return "", err
 	}
-	values, err := Parse(data)
+	values, err := textfile.Dotenv(data)
 	if err != nil {
 		return "", envelope.Invalid.New("credential.invalid", "%s: %w; it should hold %s=<token>", path, err, Variable(name))
 	}

@@ -21,6 +21,7 @@ func (c *Client) seatPorts() capability.Ports {
 	return capability.Ports{
 		capability.Supply(c.resolver),
 		capability.Supply(c.checkout),
+		capability.Supply(c.workplace()),
 		capability.Supply(home.Home{Resolver: c.resolver, Connect: connect, Invoker: c, Broker: dial}),
 	}
 }

@@ -1,4 +1,4 @@
-package credfile
+package textfile
 
 import (
 	"errors"
@@ -6,15 +6,14 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/redact"
-	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
-// Parse reads KEY=value lines. Values are literal: nothing is expanded or unescaped,
+// Dotenv reads KEY=value lines. Values are literal: nothing is expanded or unescaped,
 // since a secret may hold $, # or a backslash. A line may start with "export", a value
 // may be in single or double quotes, and # starts a comment at the start of a line or
 // after a space. Errors give the line's number and never its text.
-func Parse(data []byte) (map[string]redact.Secret, error) {
-	text, err := textfile.Decode(data)
+func Dotenv(data []byte) (map[string]redact.Secret, error) {
+	text, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}

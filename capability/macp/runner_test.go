@@ -1,0 +1,83 @@
+package macp_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/matryer/is"
+
+	"github.com/mosaicstack/mosaic/adapter/shell"
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/macp"
+	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+func task(gates ...macp.Gate) macp.Task { return macp.Task{ID: "t-1", Title: "T", QualityGates: gates} }
+
+func outcomes(report macp.Report) (all []string) {
+	for _, r := range report.GateResults {
+		all = append(all, fmt.Sprint(r.Outcome, " ", r.ExitCode))
+	}
+	return all
+}
+
+func TestEveryGateRunsAndIsRecorded(t *testing.T) {
+	t.Parallel()
+	is, h := is.New(t), mosaictest.New(t)
+	h.Git("init", "--quiet")
+	h.Git("commit", "--quiet", "--allow-empty", "-m", "start")
+	h.Setenv("DEPLOY_TOKEN", "the-CANARY-value")
+	const nit = `echo '{"findings": [{"severity": "nit"}]}'`
+	in := macp.RunInput{Events: "log/events.ndjson", TaskInput: macp.TaskInput{Task: task(
+		macp.Gate{Command: "yes | head -c 3000000; echo $DEPLOY_TOKEN; exit 3"},
+		macp.Gate{Command: "no-such-program"},
+		macp.Gate{Command: "echo noise >&2; " + nit, Type: macp.AIReview},
+		macp.Gate{Command: nit, Type: macp.AIReview, FailOn: macp.OnAny},
+		macp.Gate{Command: nit + "; exit 1", Type: macp.AIReview},
+		macp.Gate{Command: "echo LGTM", Type: macp.AIReview},
+		macp.Gate{Type: macp.CIPipeline},
+		macp.Gate{Command: "test -d .git"},
+	)}}
+	client := h.As(policy.Reader)
+	res, _ := macp.GateRun.Call(t.Context(), client, in)
+	is.True(res.Status == envelope.Failed && !res.Data.Passed)
+	is.Equal(outcomes(res.Data), []string{"failed 3", "not_run 127", "passed 0", "failed 0", "failed 1", "not_run 0", "not_run -1", "passed 0"})
+	first := res.Data.GateResults[0]
+	is.Equal(first.Revision, macp.Revision{Commit: h.Git("rev-parse", "HEAD")})
+	is.True(strings.HasSuffix(first.Output, "y\n[redacted]\n") && len(first.Output) < shell.MaxOutput+100)
+
+	events, err := macp.EventList.Call(t.Context(), client, macp.ListInput{Events: in.Events, Task: "t-1", Page: capability.Page{Limit: 3}})
+	is.NoErr(err)
+	items := events.Data.Items
+	is.True(*events.Data.Total == 16 && events.Data.Truncated)
+	is.Equal([]macp.EventType{items[0].Type, items[1].Type, items[2].Type}, []macp.EventType{macp.CheckFailed, macp.CheckStarted, macp.CheckPassed})
+	is.True(len(items[2].ID) == 36 && string(items[2].Metadata["commit"]) == `"`+first.Commit+`"`)
+}
+
+func TestNoProcessOutlivesItsGate(t *testing.T) {
+	t.Parallel()
+	is, dir := is.New(t), t.TempDir()
+	const child = "(while :; do echo >> beats; sleep 0.02; done) & until test -s beats; do :; done"
+	report, err := macp.Runner{Shell: shell.Shell{Dir: dir}}.Run(t.Context(), task(macp.Gate{Command: child + "; wait", TimeoutSeconds: 1}, macp.Gate{Command: child}))
+	is.NoErr(err)
+	is.Equal(outcomes(report), []string{"timed_out -1", "passed 0"})
+	time.Sleep(50 * time.Millisecond) // for the signal to arrive
+	is.NoErr(os.Remove(filepath.Join(dir, "beats")))
+	time.Sleep(200 * time.Millisecond)
+	_, err = os.Stat(filepath.Join(dir, "beats"))
+	is.True(os.IsNotExist(err))
+}
+
+func TestAnInterruptedRunDoesNotPass(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	report, err := macp.Runner{Shell: shell.Shell{Dir: t.TempDir()}}.Run(ctx, task(macp.Gate{Command: "sleep 60"}, macp.Gate{Command: "true"}))
+	is.New(t).True(err != nil && !report.Passed && len(report.GateResults) == 1 && report.GateResults[0].Outcome == macp.GateNotRun)
+}
