@@ -7,7 +7,7 @@ LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VER
 # The race detector needs a C compiler.
 RACE := $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo -race)
 
-.PHONY: build demo test e2e bench lint docs fuzz
+.PHONY: build demo test e2e bench lint cover docs fuzz
 
 build:
 	@CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o .build/bin/ ./frontends/cmd/...
@@ -34,6 +34,10 @@ lint:
 	.ci/tools lint
 	golangci-lint run ./...
 	go vet -tags e2e ./...
+
+# The MACP library must keep 85% of its statements covered.
+cover:
+	@go test -cover ./capability/macp | awk '{ print } $$5 + 0 < 85 { bad = 1 } END { exit bad || !NR }'
 
 # Rewrites the reference pages and the catalog's snapshots.
 docs:
