@@ -10,6 +10,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 // invokeUnkeyed sends a write whose caller gave no key. If its reply is lost, mosaicd
@@ -18,7 +19,9 @@ import (
 // reply arrives. Where it cannot be, the caller still has the key from the result.
 func (b *Invoker) invokeUnkeyed(ctx context.Context, spec capability.Spec, req envelope.Request, input envelope.Input) envelope.Raw {
 	req.IdempotencyKey = envelope.NewKey()
-	if b.config.PendingDir == "" || req.Arguments[capability.DryRun] == true {
+	// An operator's writes set a state. Replaying an old "disable" after an "enable" would
+	// report a state that does not hold.
+	if b.config.PendingDir == "" || spec.Access == policy.Operators || req.Arguments[capability.DryRun] == true {
 		res, _ := b.exchange(ctx, spec, req, input)
 		return res
 	}

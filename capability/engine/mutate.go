@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/operation"
 )
@@ -59,6 +60,12 @@ func (c *call) newEntry(digest string) operation.Entry {
 // claim holds the call's key. Agents simply run a command again, so a call without a
 // key of its own takes over the actor's unresolved entry for the same request.
 func (c *call) claim(ctx context.Context, digest string) (operation.Claim, error) {
+	// What runs on the seat depends on its folder, which the digest does not cover: another
+	// call's result must not stand for this one's.
+	if c.Key == "" && c.Spec.Place == capability.OnSeat && c.Spec.Idempotency == capability.ProviderNative {
+		c.Key = envelope.NewKey()
+		return unrecorded{}, nil
+	}
 	c.Key = cmp.Or(c.Key, envelope.NewKey())
 	claim, err := c.hold(ctx, c.Key)
 	if err != nil || !envelope.GeneratedKey(c.Key) {
@@ -76,6 +83,13 @@ func (c *call) claim(ctx context.Context, digest string) (operation.Claim, error
 	c.Note("operation.resumed", "the same request was unresolved under the key %s, so this call continues that one", earlier)
 	return c.hold(ctx, earlier)
 }
+
+// unrecorded is the claim of a write that is safe to repeat and has no key to remember.
+type unrecorded struct{}
+
+func (unrecorded) Entry() operation.Entry                      { return operation.Entry{} }
+func (unrecorded) Save(context.Context, operation.Entry) error { return nil }
+func (unrecorded) Release()                                    {}
 
 // earlierKey returns the key that a generated one stands for, or "". The link is
 // stored, since a caller that loses this reply knows only the generated key.

@@ -81,3 +81,19 @@ func TestAnInterruptedRunDoesNotPass(t *testing.T) {
 	report, err := macp.Runner{Shell: shell.Shell{Dir: t.TempDir()}}.Run(ctx, task(macp.Gate{Command: "sleep 60"}, macp.Gate{Command: "true"}))
 	is.New(t).True(err != nil && !report.Passed && len(report.GateResults) == 1 && report.GateResults[0].Outcome == macp.GateNotRun)
 }
+
+func TestTheSameTaskInAnotherFolderIsJudgedByItself(t *testing.T) {
+	t.Parallel()
+	is, h := is.New(t), mosaictest.New(t)
+	in := macp.RunInput{TaskInput: macp.TaskInput{Task: task(macp.Gate{Command: "touch started; test -f good && sleep 1"})}}
+	h.WriteFile("good", "")
+	first, started, passed := h.As(policy.Reader), filepath.Join(h.Dir, "started"), make(chan error)
+	go func() { _, err := macp.GateRun.Call(t.Context(), first, in); passed <- err }()
+	for _, err := os.Stat(started); err != nil; _, err = os.Stat(started) {
+		time.Sleep(5 * time.Millisecond)
+	}
+	h.Dir = t.TempDir()
+	_, err := macp.GateRun.Call(t.Context(), h.As(policy.Reader), in)
+	is.Equal(envelope.CodeOf(err), "gate.failed")
+	is.NoErr(<-passed)
+}
