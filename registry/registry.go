@@ -84,7 +84,7 @@ func (r Registry) Instance(name string) (Instance, error) {
 	case name == "" && len(names) == 1:
 		return r.Gitea[0], nil
 	case len(names) == 0:
-		problem = envelope.Invalid.New("instance.unknown", "no Gitea instance is registered; add one with `mosaic init`")
+		problem = envelope.Invalid.New("instance.unknown", "no Gitea instance is registered; add one with `mosaic init`, or behind a broker pass --instance and --repo")
 	case name == "":
 		problem = envelope.Invalid.New("instance.ambiguous", "several instances are registered, so pass --instance; %s", suggest.Hint("", names))
 	default:

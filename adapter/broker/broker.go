@@ -55,10 +55,13 @@ func (b *Invoker) Invoke(ctx context.Context, req envelope.Request, input envelo
 	if req.CorrelationID == "" {
 		req.CorrelationID = envelope.NewID()
 	}
-	if spec.Mutates() && req.IdempotencyKey == "" {
-		return b.invokeUnkeyed(ctx, spec, req, input)
+	var res envelope.Raw
+	if spec.Mutates() {
+		res = b.write(ctx, spec, req, input)
+	} else {
+		res, _ = b.exchange(ctx, spec, req, input)
 	}
-	res, _ := b.exchange(ctx, spec, req, input)
+	b.settled(req, res)
 	return res
 }
 
@@ -103,6 +106,8 @@ func (b *Invoker) post(ctx context.Context, spec capability.Spec, req envelope.R
 		lost := spec.Unreadable("broker.no_reply", "no whole reply came from mosaicd")
 		if errors.Is(ctx.Err(), context.Canceled) {
 			lost = spec.Unreadable("call.canceled", "the call was interrupted")
+		} else if ctx.Err() != nil {
+			lost = spec.Unreadable("call.timeout", "the call ran out of time before mosaicd had answered")
 		}
 		lost.Retryable = !spec.Mutates()
 		return res, lost

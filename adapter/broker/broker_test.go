@@ -13,6 +13,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
@@ -104,4 +105,37 @@ func TestRunningAgainAfterALostReplyReusesTheKey(t *testing.T) {
 	is.Equal(again.IdempotencyKey, lost.IdempotencyKey)
 	fresh, _ := git.IssueComment.Call(t.Context(), s, comment)
 	is.True(fresh.IdempotencyKey != lost.IdempotencyKey) // once answered, the same text is a new comment
+}
+
+func TestARememberedKeyEndsOnceTheCallerKnowsBetter(t *testing.T) {
+	closeIssue := func(s *stub, options ...capability.CallOption) string {
+		req := envelope.NewRequest("git.issue.close")
+		req.Target = envelope.Scalars{"instance": "home", "repo": "a/b", "number": 1}
+		for _, option := range options {
+			option(&req)
+		}
+		return s.Invoke(t.Context(), req, nil).IdempotencyKey
+	}
+	for name, then := range map[string]func(s *stub, key string){
+		"the same key": func(s *stub, key string) { closeIssue(s, capability.WithKey(key)) },
+		"a reconcile": func(s *stub, key string) {
+			_, _ = operation.Reconcile.Call(t.Context(), s, operation.KeyInput{Key: key})
+		},
+		"an abandon":    func(s *stub, key string) { _, _ = operation.Abandon.Call(t.Context(), s, operation.KeyInput{Key: key}) },
+		"a later write": func(s *stub, _ string) { _, _ = git.IssueComment.Call(t.Context(), s, comment) },
+	} {
+		s := newStub(t)
+		s.set(hangUp)
+		lost := closeIssue(s)
+		is.New(t).Equal(closeIssue(s), lost)
+		s.set(nil)
+		if then(s, lost); closeIssue(s) == lost {
+			t.Errorf("the key outlived %s", name)
+		}
+	}
+}
+
+func TestAKeyThatCannotBeRememberedIsNotUsed(t *testing.T) {
+	res, _ := git.IssueComment.Call(t.Context(), broker.New(broker.Config{PendingDir: "/dev/null/pending"}), comment)
+	is.New(t).True(res.Status == envelope.Unavailable && res.Has("ledger.unavailable"))
 }

@@ -54,6 +54,9 @@ func (h Home) Examine(ctx context.Context) []setup.Check {
 	if registered && topology.Mode == registry.Local {
 		c = append(c, h.checkInstances(ctx, reg.Gitea)...)
 	}
+	if registered && topology.Mode == registry.Broker {
+		h.checkInstancesThroughBroker(ctx, &c, reg.Gitea)
+	}
 	return c
 }
 

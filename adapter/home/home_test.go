@@ -96,3 +96,11 @@ func TestDoctorSaysWhenASeatCouldBeAnOperator(t *testing.T) {
 		is.New(t).True(slices.ContainsFunc(res.Data.Checks, func(c setup.Check) bool { return c.Name == "identity" && c.Status == want }))
 	}
 }
+
+func TestDoctorTriesTheBrokersSecret(t *testing.T) {
+	h := mosaictest.New(t, mosaictest.Brokered())
+	h.UseToken("expired")
+	res, _ := setup.Doctor.Call(t.Context(), h.As(mosaictest.Operator), capability.None{})
+	last := res.Data.Checks[len(res.Data.Checks)-1]
+	is.New(t).True(res.Status == envelope.Failed && last.Name == "instance home" && strings.Contains(last.Detail, "rejected the token"))
+}

@@ -118,6 +118,10 @@ func Backup(ctx context.Context, path, to string) error {
 		return err
 	}
 	defer pool.Close()
+	var fingerprint string
+	if err := pool.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = 'key'`).Scan(&fingerprint); err != nil {
+		return fmt.Errorf("it is not a whole database of mosaicd: %w", err)
+	}
 	_, err = pool.ExecContext(ctx, "VACUUM INTO $1", to)
 	return err
 }

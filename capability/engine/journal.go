@@ -24,6 +24,8 @@ type journal struct {
 	refused bool
 	// sighted says that a read-back saw something that could be the open write.
 	sighted bool
+	// blind says that the last read-back could not look.
+	blind bool
 }
 
 // perform is capability.Once.
@@ -64,7 +66,7 @@ func (j *journal) send(ctx context.Context, step capability.RawStep, mark jsonte
 	e := envelope.Classify(err, envelope.Uncertain)
 	if e.Status == envelope.Uncertain || e.Doubtful {
 		data, doubt := j.confirm(ctx, step, e)
-		if doubt == nil || e.Status == envelope.Uncertain || j.sighted {
+		if doubt == nil || e.Status == envelope.Uncertain || j.sighted || j.blind {
 			return data, doubt
 		}
 	}

@@ -40,7 +40,7 @@ func (j *journal) confirm(ctx context.Context, step capability.RawStep, cause *e
 		time.Sleep(secondLook)
 		matches, err = j.find(ctx, step)
 	}
-	if err == nil && len(matches) == 1 {
+	if j.blind = err != nil; !j.blind && len(matches) == 1 {
 		j.Note("operation.read_back", "%s; a read-back then found the write", cause.Message)
 		return j.done(step.Name, matches[0]), nil
 	}

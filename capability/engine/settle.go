@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -23,6 +24,10 @@ func (j *journal) resume(ctx context.Context) verdict {
 	v := j.conclude(data, err)
 	if before == operation.Abandoned && state == operation.Uncertain {
 		state = before
+	}
+	// Whoever cancelled may never see this result, and would then run the same call again.
+	if state == operation.Succeeded && errors.Is(ctx.Err(), context.Canceled) && envelope.GeneratedKey(j.Key) && !j.readOnly {
+		state = operation.Uncertain
 	}
 	j.wrote = len(j.entry.Steps) > 0
 	if touched || state != operation.Free {

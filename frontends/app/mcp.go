@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
 
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/frontends/cli"
 	"github.com/mosaicstack/mosaic/frontends/mcp"
@@ -28,10 +29,10 @@ var mcpServe = cli.Command{
 				return err
 			}
 			err = server.Run(ctx, mcp.Draining(&sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: maxMessage}))
-			if errors.Is(err, io.EOF) || ctx.Err() != nil {
+			if err == nil || errors.Is(err, io.EOF) || ctx.Err() != nil {
 				return nil // the client has ended the session
 			}
-			return err
+			return envelope.Invalid.New("mcp.protocol", "the session has ended, because its input must be one JSON-RPC message a line, of at most 48 MiB")
 		}
 	},
 }

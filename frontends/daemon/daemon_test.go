@@ -203,3 +203,10 @@ func TestTheFolderAndItsKey(t *testing.T) {
 	r.NoErr(r.start(daemon.Config{Host: registry.HostFrom(append(r.Host.Environ, "CREDENTIALS_DIRECTORY="+credentials))}))
 	r.Equal(r.view(r), "")
 }
+
+func TestRestoreRefusesWhatIsNoBackup(t *testing.T) {
+	r := newRig(t)
+	r.WriteFile("empty.db", "")
+	_, err := daemon.Restore(r.ctx, filepath.Join(r.Dir, "empty.db"), t.TempDir(), r.Daemon.State.KeyFile(), false)
+	r.True(err != nil && strings.Contains(err.Error(), "not a whole database"))
+}

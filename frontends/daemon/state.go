@@ -11,6 +11,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/adapter/keyring"
 	"github.com/mosaicstack/mosaic/registry"
+	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
 // keyName names the master key, in the state folder and among systemd's credentials.
@@ -46,7 +47,7 @@ func stateAt(dir string) (State, error) {
 // lock makes the folder and takes sole use of it, until the file is closed or the
 // process ends. Others may pass through the folder to a socket, but read nothing in it.
 func (s State) lock() (*os.File, error) {
-	if err := os.MkdirAll(string(s), 0o711); err != nil {
+	if err := socket.MakeDir(string(s)); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(s.path("mosaicd.lock"), os.O_CREATE|os.O_RDWR, 0o600)

@@ -75,10 +75,8 @@ func TestACommentUnderEachFault(t *testing.T) {
 			c.Forge.LoseNextWrite(f.After())
 			unseen := c.post("unseen", flags...)
 			c.Forge.Heal()
-			if f.Name != fault.TooManyRequests.Name {
-				expect(t, unseen, envelope.Uncertain)
-				expect(t, c.call("operation", "reconcile", unseen.IdempotencyKey), envelope.Succeeded)
-			}
+			expect(t, unseen, envelope.Uncertain)
+			expect(t, c.call("operation", "reconcile", unseen.IdempotencyKey), envelope.Succeeded)
 			c.True(c.copies("unseen") == 1 && c.Forge.Writes() == 3)
 		})
 	}
@@ -128,6 +126,8 @@ func TestASignalInTheMiddleOfAWrite(t *testing.T) {
 	expect(t, strike(fault.Hang, syscall.SIGINT, "interrupted early").result(), envelope.Uncertain)
 	late := strike(fault.Hang.After(), syscall.SIGINT, "interrupted late").result()
 	c.True(late.Status == envelope.Succeeded || late.Status == envelope.Uncertain) // its read-back is a hurried one
+
+	expect(t, c.post("interrupted late"), envelope.Succeeded, "operation.resumed")
 
 	_ = strike(fault.Hang.After(), syscall.SIGKILL, "killed").Wait()
 	last := dataOf[capability.List[operation.Operation]](t, c.call("operation", "list")).Items[0]

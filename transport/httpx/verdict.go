@@ -26,7 +26,7 @@ func (r Reply) Refusal(write bool) *envelope.Error {
 	case !refused:
 		return envelope.Unavailable.New("provider.error", "the provider answered %s; try again later", status).Retry()
 	case r.Status == http.StatusTooManyRequests && write:
-		return envelope.Failed.New("provider.rate_limited", "the provider refused the write as one too many; %s, then send it under a new key or none", r.wait()).Doubt()
+		return envelope.Failed.New("provider.rate_limited", "the provider refused the write as one too many; %s", r.wait()).Doubt()
 	case r.Status == http.StatusTooManyRequests:
 		return envelope.Unavailable.New("provider.rate_limited", "the provider limits the rate of requests; %s", r.wait()).Retry()
 	case r.Status == http.StatusUnauthorized:

@@ -38,6 +38,22 @@ func Dialer(path string) func(ctx context.Context, network, address string) (net
 	}
 }
 
+// MakeDir makes the missing folders of a path so that, whatever the umask, anyone can pass
+// through them to a socket and nobody else can list them.
+func MakeDir(dir string) error {
+	err := os.Mkdir(dir, 0o711)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir && MakeDir(filepath.Dir(dir)) == nil {
+		err = os.Mkdir(dir, 0o711)
+	}
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		return nil
+	case err != nil:
+		return err
+	}
+	return os.Chmod(dir, 0o711)
+}
+
 // Listener is a Unix socket whose connections know their peer.
 type Listener struct {
 	*net.UnixListener
@@ -48,7 +64,7 @@ type Listener struct {
 // reach it may connect: the caller decides by its Peer. Its folder is made if need be
 // and never replaced, so that a mount of it outlives a restart.
 func Listen(path string) (*Listener, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o711); err != nil {
+	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
