@@ -9,8 +9,10 @@ RACE := $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)
 
 .PHONY: build demo test e2e bench lint cover docs fuzz
 
+# The tag drops a rule of the validator that we do not use, and that keeps the linker from
+# removing unused methods.
 build:
-	@CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o .build/bin/ ./frontends/cmd/...
+	@CGO_ENABLED=0 go build -tags validator_novalidatefn -trimpath -ldflags '$(LDFLAGS)' -o .build/bin/ ./frontends/cmd/...
 
 demo: build
 	@.ci/tools gitea >/dev/null 2>&1 || true
