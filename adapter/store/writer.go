@@ -135,17 +135,7 @@ func (w *writer) loop() {
 
 func (w *writer) commit(group []job) {
 	tx, refusals := &w.tx, make([]error, len(group))
-	_, err := tx.Exec("BEGIN IMMEDIATE")
-	for i := 0; i < len(group) && err == nil; i++ {
-		if group[i].atomic {
-			err = group[i].run(tx)
-		} else {
-			refusals[i], err = tx.isolate(group[i].run)
-		}
-	}
-	if err == nil {
-		_, err = tx.Exec("COMMIT")
-	}
+	err := tx.run(group, refusals)
 	after := tx.done
 	if w.note(err); err != nil {
 		_, _ = tx.Exec("ROLLBACK") // a full disk has rolled back already
@@ -158,6 +148,25 @@ func (w *writer) commit(group []job) {
 	for i, j := range group {
 		j.result <- cmp.Or(err, refusals[i])
 	}
+}
+
+// run commits the group, and notes each job's own error in refusals.
+func (tx *Tx) run(group []job, refusals []error) error {
+	if len(group) == 1 && group[0].atomic {
+		return group[0].run(tx) // one statement commits by itself
+	}
+	_, err := tx.Exec("BEGIN IMMEDIATE")
+	for i := 0; i < len(group) && err == nil; i++ {
+		if group[i].atomic {
+			err = group[i].run(tx)
+		} else {
+			refusals[i], err = tx.isolate(group[i].run)
+		}
+	}
+	if err == nil {
+		_, err = tx.Exec("COMMIT")
+	}
+	return err
 }
 
 func (w *writer) note(err error) {

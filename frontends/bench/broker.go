@@ -124,8 +124,12 @@ func (f fleet) fillTrail(records int) {
 	for w := range writers {
 		wg.Go(func() {
 			for i := w; i < records; i += writers {
+				status := envelope.Succeeded
+				if i/f.seats%10 == 0 {
+					status = envelope.Denied
+				}
 				_, err := trail.Append(f.ctx, audit.Record{
-					Version: audit.FormatVersion, Time: time.Now().UTC(), Phase: audit.Outcome, CapabilityID: "git.issue.view", Status: envelope.Statuses()[i%7%6],
+					Version: audit.FormatVersion, Time: time.Now().UTC(), Phase: audit.Outcome, CapabilityID: "git.issue.view", Status: status,
 					Actor: policy.Actor{Kind: policy.Seat, Name: seatName(i % f.seats), Lane: policy.Implementer}, CorrelationID: envelope.NewID(),
 					Target:   envelope.Scalars{"instance": "home", "repo": "acme/r0", "number": i},
 					Decision: &policy.Decision{Allowed: true, Rule: "grants[0]", Revision: 1, Digest: envelope.Digest("policy")}, DataDigest: envelope.Digest("data"),
@@ -145,7 +149,7 @@ func (f fleet) reader(client int) func() {
 		fmt.Sprintf(`{"request":{"schemaVersion":1,"capabilityId":"git.issue.view","target":{"instance":"home","repo":"acme/r%d","number":1}}}`, seat))
 }
 
-// query asks for a seat's latest ten calls with a verdict that one in seven has.
+// query asks for a seat's latest ten calls that were denied, as one in ten is.
 func (f fleet) query() func() {
 	return f.requester(f.State.OperatorSocket(), http.MethodPost, "/v1/invoke",
 		`{"request":{"schemaVersion":1,"capabilityId":"audit.event.list","arguments":{"seat":"seat-5","status":"denied","limit":10}}}`)
