@@ -30,6 +30,9 @@ type Invocation struct {
 	Credentials Credentials
 	// Report passes progress on. It is nil if nobody listens.
 	Report ProgressFunc
+	// Recheck asks policy about the call as if one target field had another value. It is
+	// for a second spelling that only configuration reveals, which must not get past a deny.
+	Recheck func(field, value string) error
 
 	mu    sync.Mutex
 	notes []envelope.Diagnostic

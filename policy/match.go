@@ -13,7 +13,7 @@ import (
 )
 
 // caseless lists the target fields that are compared without regard to case.
-var caseless = []string{"repo", "owner", "host"}
+var caseless = []string{"instance", "repo", "owner", "host"}
 
 type rule struct {
 	name         string
@@ -129,6 +129,9 @@ func reaches(pattern, id string, access Access) bool {
 func (r *rule) inScope(q Query, ifAbsent bool) bool {
 	for _, s := range r.scope {
 		value, ok := q.Target[s.field]
+		if !ok && s.field == "owner" { // a rule about an owner covers its repositories
+			value, _, ok = strings.Cut(q.Target["repo"], "/")
+		}
 		value = fold(s.field, value)
 		accepts := func(pattern string) bool {
 			return Match(strings.ReplaceAll(pattern, "{seat}", fold(s.field, q.Actor.Name)), value)

@@ -24,7 +24,10 @@ func TestDecide(t *testing.T) {
 			{Lanes: words("dev"), Capabilities: words("git.push"), Scope: scope{"ref": words("refs/heads/{seat}/*")}},
 			{Lanes: words("dev"), Seats: words("lead"), Capabilities: words("git.merge audit.*")},
 		},
-		Denies: []policy.Rule{{Lanes: words("*"), Capabilities: words("*"), Scope: scope{"repo": words("acme/Vault")}}},
+		Denies: []policy.Rule{
+			{Lanes: words("*"), Capabilities: words("*"), Scope: scope{"repo": words("acme/Vault")}},
+			{Lanes: words("*"), Capabilities: words("*"), Scope: scope{"instance": words("Work"), "owner": words("Acme")}},
+		},
 	}, 7)
 	for name, c := range map[string]struct {
 		seat, lane, id string
@@ -36,6 +39,7 @@ func TestDecide(t *testing.T) {
 		"out of scope":                   {"a", "dev", "git.view", policy.Granted, map[string]string{"repo": "acmecorp/x"}, false},
 		"without the scoped field":       {"a", "dev", "git.view", policy.Granted, nil, false},
 		"a deny wins, in any case":       {"lead", "dev", "git.merge", policy.Named, map[string]string{"repo": "ACME/vault"}, false},
+		"a deny of an instance's owner":  {"a", "dev", "git.view", policy.Granted, map[string]string{"instance": "work", "repo": "acme/x"}, false},
 		"an unknown lane":                {"a", "nope", "git.view", policy.Granted, map[string]string{"repo": "acme/x"}, false},
 		"its own ref":                    {"a", "dev", "git.push", policy.Named, map[string]string{"ref": "refs/heads/a/x/y"}, true},
 		"another seat's ref":             {"a", "dev", "git.push", policy.Named, map[string]string{"ref": "refs/heads/b/x"}, false},

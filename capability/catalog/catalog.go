@@ -8,18 +8,19 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/audit"
-	"github.com/mosaicstack/mosaic/capability/egress"
-	"github.com/mosaicstack/mosaic/capability/seat"
-	"github.com/mosaicstack/mosaic/capability/transfer"
 	"github.com/mosaicstack/mosaic/capability/ci"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/discovery"
+	"github.com/mosaicstack/mosaic/capability/egress"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/capability/policies"
+	"github.com/mosaicstack/mosaic/capability/seat"
 	"github.com/mosaicstack/mosaic/capability/secret"
 	"github.com/mosaicstack/mosaic/capability/setup"
+	"github.com/mosaicstack/mosaic/capability/transfer"
 )
 
 // All returns every built-in capability.
@@ -35,6 +36,7 @@ var all = sync.OnceValue(func() capability.Catalog {
 		egress.Domain,
 		git.Domain,
 		identity.Domain,
+		macp.Domain,
 		operation.Domain,
 		policies.Domain,
 		seat.Domain,

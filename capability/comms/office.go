@@ -25,8 +25,6 @@ type Office struct {
 	Routes map[string]Transport
 	// Declared holds the peers that the topology lists, which need not have shown themselves.
 	Declared []Address
-	// Recheck is engine.Recheck. Policy must also see seat@site as seat, if that is who it is.
-	Recheck func(ctx context.Context, field, value string) error
 }
 
 // Operator is the address of a broker's operators, who share one inbox.

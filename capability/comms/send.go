@@ -40,8 +40,8 @@ var MessageSend = capability.DefineWrite(capability.Spec{
 	Effect: capability.BoundedMutation, Idempotency: capability.ProviderNative, Credential: capability.SeatCredential, Timeout: timeout,
 }, func(ctx context.Context, w *capability.Write, o Office, in SendInput) (Receipt, error) {
 	s := &sending{Office: o, in: in, to: in.Address.Within(o.Site)}
-	if s.to != in.Address {
-		if err := o.Recheck(ctx, "address", string(s.to)); err != nil {
+	if s.to != in.Address { // policy must also see seat@site as seat, if that is who it is
+		if err := capability.Current(ctx).Recheck("address", string(s.to)); err != nil {
 			return Receipt{}, err
 		}
 	}

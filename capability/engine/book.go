@@ -70,6 +70,7 @@ func (j *journal) restore() error {
 		return err
 	}
 	j.bind(bound)
+	j.Recheck = j.recheck
 	return j.authorize()
 }
 

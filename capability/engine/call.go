@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"runtime"
 	"sync"
 	"time"
@@ -41,6 +42,7 @@ func (c *call) execute(ctx context.Context) verdict {
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.bound.Deadline())
 	defer cancel()
+	c.Recheck = c.recheck
 	c.listen(ctx)
 	// A read is recorded once, when it ends, unless the trail has just failed.
 	if c.Spec.Mutates() || c.engine.trailDown.Load() {
@@ -52,6 +54,17 @@ func (c *call) execute(ctx context.Context) verdict {
 		return c.mutate(ctx)
 	}
 	return c.conclude(c.run(ctx, nil))
+}
+
+func (c *call) recheck(field, value string) error {
+	other := &call{engine: c.engine}
+	other.Spec, other.Actor, other.Target = c.Spec, c.Actor, maps.Clone(c.Target)
+	other.Target[field] = value
+	err := other.authorize()
+	if err == nil && other.decision.NeedsApproval && !c.decision.NeedsApproval {
+		return envelope.Denied.New("policy.denied", "as %q this call needs a person's approval; make it with that %s", value, field).At(field)
+	}
+	return err
 }
 
 // listen connects the handler's progress to the caller's listener, masked, and not

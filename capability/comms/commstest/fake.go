@@ -9,7 +9,6 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/comms"
-	"github.com/mosaicstack/mosaic/capability/engine"
 	"github.com/mosaicstack/mosaic/registry"
 )
 
@@ -35,7 +34,7 @@ func (f *Fake) Provider() capability.Provider {
 	return capability.Provide(func(_ context.Context, call *capability.Invocation) (comms.Office, error) {
 		self, err := comms.AddressOf(call.Actor, comms.Asserted)
 		return comms.Office{
-			Self: self, Trust: comms.Asserted, Site: Site, Recheck: engine.Recheck,
+			Self: self, Trust: comms.Asserted, Site: Site,
 			Routes: map[string]comms.Transport{registry.LocalRoute: f, registry.RemoteRoute: f},
 		}, err
 	})

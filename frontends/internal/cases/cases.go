@@ -18,5 +18,6 @@ func All() []mosaictest.Case {
 		adminCases(),
 		seatCases(),
 		kernelCases(),
+		macpCases(),
 	)
 }

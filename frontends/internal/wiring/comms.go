@@ -12,7 +12,6 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/tmux"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/comms"
-	"github.com/mosaicstack/mosaic/capability/engine"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/registry"
@@ -34,7 +33,7 @@ type Post struct {
 
 // Office opens the port of the comms capabilities.
 func (p Post) Office(_ context.Context, call *capability.Invocation) (o comms.Office, err error) {
-	o = comms.Office{Trust: comms.Asserted, Recheck: engine.Recheck, Routes: map[string]comms.Transport{}}
+	o = comms.Office{Trust: comms.Asserted, Routes: map[string]comms.Transport{}}
 	if p.Native != nil {
 		o.Trust = comms.Verified
 	}
