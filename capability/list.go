@@ -1,6 +1,9 @@
 package capability
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // List is the output of every list.
 type List[T any] struct {
@@ -15,6 +18,19 @@ type List[T any] struct {
 type Page struct {
 	Limit int  `json:"limit" role:"argument" default:"30" validate:"min=1" help:"Most items to return"`
 	All   bool `json:"all" role:"argument" help:"Return every item"`
+}
+
+// Following is embedded in the input of a list that can go on as a stream.
+type Following struct {
+	Follow bool `json:"follow" role:"argument" help:"Show items oldest first, and then each new one until interrupted"`
+}
+
+// Wait implements Waiter.
+func (f Following) Wait() time.Duration {
+	if f.Follow {
+		return 365 * 24 * time.Hour
+	}
+	return 0
 }
 
 // Everything asks for a whole list.

@@ -99,16 +99,8 @@ func (d Desk) emit(ctx context.Context, f Filter, after, upTo int64) (count int,
 // ListInput selects events.
 type ListInput struct {
 	Filter
-	Follow bool `json:"follow" role:"argument" help:"Show the latest, oldest first, and then each new one until interrupted"`
+	capability.Following
 	capability.Page
-}
-
-// Wait implements capability.Waiter.
-func (in *ListInput) Wait() time.Duration {
-	if in.Follow {
-		return 365 * 24 * time.Hour
-	}
-	return 0
 }
 
 // EventList searches the trail.

@@ -75,16 +75,8 @@ var TaskValidate = capability.Define(capability.Spec{
 type ListInput struct {
 	Events string `json:"events" role:"argument" validate:"required" help:"The NDJSON file"`
 	Task   string `json:"task" role:"argument" help:"Only the events of the task with this id"`
-	Follow bool   `json:"follow" role:"argument" help:"Show all, and then each new one until interrupted"`
+	capability.Following
 	capability.Page
-}
-
-// Wait implements capability.Waiter.
-func (in *ListInput) Wait() time.Duration {
-	if in.Follow {
-		return 365 * 24 * time.Hour
-	}
-	return 0
 }
 
 // EventList reads a file of events.

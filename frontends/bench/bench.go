@@ -11,53 +11,23 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
+	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 )
 
 // bench is one run. Any failure ends it: a job that went wrong has no time worth reporting.
 type bench struct {
-	ctx      context.Context
-	cleanups []func()
-	gitea    *giteatest.Server
-}
-
-func (b *bench) cleanup(f func()) { b.cleanups = append(b.cleanups, f) }
-
-func (b *bench) close() {
-	for _, f := range slices.Backward(b.cleanups) {
-		f()
-	}
-	b.cleanups = nil
-}
-
-// Helper and Fatalf let a bench seed a forge.
-func (*bench) Helper() {}
-
-func (b *bench) Fatalf(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "bench: "+format+"\n", args...)
-	b.close()
-	os.Exit(1)
-}
-
-func (b *bench) must(err error) {
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
-}
-
-func (b *bench) tempDir() string {
-	dir, err := os.MkdirTemp("", "mosaic-bench-")
-	b.must(err)
-	b.cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
+	launch.Session
+	ctx   context.Context
+	gitea *giteatest.Server
 }
 
 // realGitea returns the run's Gitea, which it starts when first asked.
 func (b *bench) realGitea() *giteatest.Server {
 	if b.gitea == nil {
 		var err error
-		b.gitea, err = giteatest.Start(b.ctx, b.tempDir(), giteatest.DefaultPageCap)
-		b.must(err)
-		b.cleanup(b.gitea.Stop)
+		b.gitea, err = giteatest.Start(b.ctx, b.TempDir(), giteatest.DefaultPageCap)
+		b.Must(err)
+		b.Cleanup(b.gitea.Stop)
 	}
 	return b.gitea
 }
@@ -71,7 +41,7 @@ type shell struct {
 }
 
 func (b *bench) newShell() shell {
-	home := b.tempDir()
+	home := b.TempDir()
 	return shell{bench: b, home: home, env: []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}}
 }
 

@@ -57,17 +57,17 @@ func instantForge(b *bench) string {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(issue)
 	}))
-	b.cleanup(upstream.Close)
+	b.Cleanup(upstream.Close)
 	return upstream.URL
 }
 
 func bareProxy(b *bench, upstream string) func(client int) func() {
-	dir := b.tempDir()
+	dir := b.TempDir()
 	socket := filepath.Join(dir, "sock")
 	cmd := exec.CommandContext(b.ctx, "bare", "proxy", socket, filepath.Join(dir, "log"))
 	cmd.Env = []string{"BARE_API=" + upstream, "BARE_TOKEN=token"}
-	b.must(cmd.Start())
-	b.cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	b.Must(cmd.Start())
+	b.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	for _, err := os.Stat(socket); err != nil && b.ctx.Err() == nil; _, err = os.Stat(socket) {
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -84,12 +84,12 @@ type fleet struct {
 func seatName(i int) string { return fmt.Sprint("seat-", i) }
 
 func (b *bench) startDaemon(forgeURL string, token redact.Secret, doc policy.Document, seats []string, env ...string) *launch.Daemon {
-	d, err := launch.New(b.tempDir(), forgeURL)
-	b.must(err)
+	d, err := launch.New(b.TempDir(), forgeURL)
+	b.Must(err)
 	d.Operator.Environ = append(d.Operator.Environ, env...)
-	b.must(d.Start(b.ctx))
-	b.cleanup(func() { _ = d.Stop() })
-	b.must(d.Provision(b.ctx, token, doc, seats...))
+	b.Must(d.Start(b.ctx))
+	b.Cleanup(func() { _ = d.Stop() })
+	b.Must(d.Provision(b.ctx, token, doc, seats...))
 	return d
 }
 
@@ -105,20 +105,20 @@ func (b *bench) fleet(upstream string, seats, records int) fleet {
 		})
 	}
 	f := fleet{b, b.startDaemon(upstream, "a-token-for-the-benchmark", doc, append(names, "typical")), seats}
-	b.must(f.Stop())
+	b.Must(f.Stop())
 	f.fillTrail(records)
-	b.must(f.Start(b.ctx))
+	b.Must(f.Start(b.ctx))
 	return f
 }
 
 // fillTrail writes records straight into the stopped daemon's store, which is quicker than calls.
 func (f fleet) fillTrail(records int) {
 	keys, err := keyring.Load(f.State.KeyFile())
-	f.must(err)
+	f.Must(err)
 	db, err := store.Open(f.ctx, f.State.Database(), slog.New(slog.DiscardHandler))
-	f.must(err)
+	f.Must(err)
 	trail, err := db.Trail(f.ctx, keys.Trail)
-	f.must(err)
+	f.Must(err)
 	const writers = 500
 	var wg sync.WaitGroup
 	for w := range writers {
@@ -134,13 +134,13 @@ func (f fleet) fillTrail(records int) {
 					Target:   envelope.Scalars{"instance": "home", "repo": "acme/r0", "number": i},
 					Decision: &policy.Decision{Allowed: true, Rule: "grants[0]", Revision: 1, Digest: envelope.Digest("policy")}, DataDigest: envelope.Digest("data"),
 				})
-				f.must(err)
+				f.Must(err)
 			}
 		})
 	}
 	wg.Wait()
-	f.must(trail.Index(f.ctx))
-	f.must(db.Close())
+	f.Must(trail.Index(f.ctx))
+	f.Must(db.Close())
 }
 
 func (f fleet) reader(client int) func() {
@@ -157,8 +157,8 @@ func (f fleet) query() func() {
 
 func (f fleet) peakMemory() figure {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", f.Process.Pid))
-	f.must(err)
+	f.Must(err)
 	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	f.must(err)
+	f.Must(err)
 	return figure{kib / 1024, "MiB"}
 }

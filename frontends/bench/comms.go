@@ -28,8 +28,8 @@ func (s shell) asSeat(seat string) shell {
 
 func (s shell) withTopology(format string, args ...any) shell {
 	path := filepath.Join(s.home, ".config/mosaic/topology.json")
-	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	s.must(os.WriteFile(path, fmt.Appendf(nil, `{"schemaVersion": 1, `+format+`}`, args...), 0o600))
+	s.Must(os.MkdirAll(filepath.Dir(path), 0o700))
+	s.Must(os.WriteFile(path, fmt.Appendf(nil, `{"schemaVersion": 1, `+format+`}`, args...), 0o600))
 	return s
 }
 
@@ -47,10 +47,10 @@ func (s shell) deliver(address string) {
 }
 
 func tmuxSend(b *bench) {
-	agent := filepath.Join(b.tempDir(), "agent")
-	b.must(tmuxtest.BuildAgent(b.ctx, agent))
+	agent := filepath.Join(b.TempDir(), "agent")
+	b.Must(tmuxtest.BuildAgent(b.ctx, agent))
 	server := tmuxtest.New(b, agent)
-	b.cleanup(server.Stop)
+	b.Cleanup(server.Stop)
 	server.Session("dev", server.Agent("-look", "claude")...)
 	server.Session("other", server.Agent("-look", "claude")...)
 	s := b.newShell()
@@ -69,7 +69,7 @@ until git push -q origin HEAD:main 2>/dev/null; do git pull -q --rebase origin m
 // from a machine of its own.
 func fleetSenders(b *bench) {
 	const senders, each = 8, 10
-	git, ours, theirs := b.newShell(), b.tempDir(), b.tempDir()
+	git, ours, theirs := b.newShell(), b.TempDir(), b.TempDir()
 	git.run("git", "init", "-q", "--bare", ours)
 	git.run("git", "init", "-q", "--bare", theirs)
 	b.fleetSite("usc", ours).asSeat("vision").job("mosaic comms message list")()

@@ -18,7 +18,7 @@ func (b *bench) postOffice() (d *launch.Daemon, orch, vision shell) {
 	d = b.startDaemon("https://forge.invalid", "a-token-for-the-benchmark", policy.Packaged(), []string{"orch", "vision"})
 	seat := func(name string) shell {
 		host, err := d.SeatHost(name)
-		b.must(err)
+		b.Must(err)
 		return shell{bench: b, home: host.Home, env: host.Environ}
 	}
 	return d, seat("orch"), seat("vision")
@@ -27,7 +27,7 @@ func (b *bench) postOffice() (d *launch.Daemon, orch, vision shell) {
 // library returns a client with the shell's home.
 func (s shell) library() *mosaic.Client {
 	client := launch.Client(s.ctx, registry.HostFrom(s.env))
-	s.cleanup(client.Close)
+	s.Cleanup(client.Close)
 	return client
 }
 
@@ -46,9 +46,9 @@ func nativeSend(b *bench) {
 			sends = append(sends, (<-woken).Sub(start))
 
 			got, err := comms.MessageWait.Call(b.ctx, reader, comms.WaitInput{})
-			b.must(err)
+			b.Must(err)
 			_, err = comms.MessageAck.Call(b.ctx, reader, comms.IDInput{ID: got.Data.ID})
-			b.must(err)
+			b.Must(err)
 			time.Sleep(30 * time.Millisecond) // so that the read starts from rest too
 			start = time.Now()
 			read()
@@ -58,10 +58,10 @@ func nativeSend(b *bench) {
 	}
 	measure("as commands", 41, vision.job("mosaic comms message wait"), func() { orch.deliver("vision") }, orch.job("mosaic identity whoami"))
 	measure("through the library", 41,
-		func() { _, err := comms.MessageWait.Call(b.ctx, reader, comms.WaitInput{}); b.must(err) },
+		func() { _, err := comms.MessageWait.Call(b.ctx, reader, comms.WaitInput{}); b.Must(err) },
 		func() {
 			_, err := comms.MessageSend.Call(b.ctx, sender, comms.SendInput{Address: "vision", Body: messageText})
-			b.must(err)
+			b.Must(err)
 		},
-		func() { _, err := identity.Whoami.Call(b.ctx, sender, capability.None{}); b.must(err) })
+		func() { _, err := identity.Whoami.Call(b.ctx, sender, capability.None{}); b.Must(err) })
 }

@@ -48,7 +48,7 @@ func seedTmux(b *bench, old int) shell {
 			batch.Acks = append(batch.Acks, mailbox.Ack{ID: oldMessage(n).ID})
 		}
 	}
-	b.must(mailbox.Store{Dir: filepath.Join(registry.HostFrom(s.env).CommsDir(), registry.Tmux)}.Import(b.ctx, batch))
+	b.Must(mailbox.Store{Dir: filepath.Join(registry.HostFrom(s.env).CommsDir(), registry.Tmux)}.Import(b.ctx, batch))
 	return s
 }
 
@@ -65,7 +65,7 @@ func seedFleet(b *bench, old int) shell {
 			fmt.Fprintf(&stream, "M 644 inline acks/%s\ndata 0\n", name)
 		}
 	}
-	remote := b.tempDir()
+	remote := b.TempDir()
 	s := b.fleetSite("usc", remote).asSeat("vision")
 	s.piping(stream.String()).run("sh", "-c", `git init -q --bare "$0" && git -C "$0" fast-import --quiet`, remote)
 	return s
@@ -73,17 +73,17 @@ func seedFleet(b *bench, old int) shell {
 
 func seedNative(b *bench, old int) shell {
 	d, _, vision := b.postOffice()
-	b.must(d.Stop())
+	b.Must(d.Stop())
 	db, err := store.Open(b.ctx, d.State.Database(), slog.Default())
-	b.must(err)
-	b.must(db.Write(b.ctx, func(tx *store.Tx) (err error) {
+	b.Must(err)
+	b.Must(db.Write(b.ctx, func(tx *store.Tx) (err error) {
 		for n := 0; n < old+unreadCount && err == nil; n++ {
 			m := oldMessage(n)
 			_, err = tx.Exec(`INSERT INTO messages VALUES ($1, 'orch', 'vision', $2, $3, '', '', '', $4)`, m.ID, m.SentAt.UnixMicro(), n < old, []byte(m.Body))
 		}
 		return err
 	}))
-	b.must(db.Close())
-	b.must(d.Start(b.ctx))
+	b.Must(db.Close())
+	b.Must(d.Start(b.ctx))
 	return vision
 }

@@ -26,17 +26,17 @@ func distantView(b *bench) {
 	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(target))
 	front.EnableHTTP2 = true
 	front.StartTLS()
-	b.cleanup(front.Close)
-	certificate := filepath.Join(b.tempDir(), "ca.pem")
-	b.must(os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
-	trust := []string{"SSL_CERT_FILE=" + certificate, "SSL_CERT_DIR=" + b.tempDir()}
+	b.Cleanup(front.Close)
+	certificate := filepath.Join(b.TempDir(), "ca.pem")
+	b.Must(os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
+	trust := []string{"SSL_CERT_FILE=" + certificate, "SSL_CERT_DIR=" + b.TempDir()}
 	distant := "https://" + b.slowLink(front.Listener.Addr().String())
 
 	tea := b.newShell()
 	tea.env = append(append(tea.env, trust...), "GITEA_SERVER_TOKEN="+token.Reveal())
 	tea.run("tea", "login", "add", "--name", "home", "--url", distant)
 	host, err := b.startDaemon(distant, token, policy.Packaged(), []string{"dev"}, trust...).SeatHost("dev")
-	b.must(err)
+	b.Must(err)
 	seat := shell{bench: b, home: host.Home, env: host.Environ}
 	t := medians(25, seat.job("mosaic git issue view 1 --repo %s --format json", repo.FullName()), tea.job("tea issues -l home -r %s -o json 1", repo.FullName()))
 	report("CLI view through the broker, with TLS and a 30 ms round trip", ms(t[0]), "tea", ms(t[1]), atMost(0.33))
@@ -45,8 +45,8 @@ func distantView(b *bench) {
 // slowLink returns an address that leads to target with roundTrip added.
 func (b *bench) slowLink(target string) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	b.must(err)
-	b.cleanup(func() { _ = listener.Close() })
+	b.Must(err)
+	b.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
 			go func(near net.Conn) {

@@ -43,7 +43,7 @@ func forge(b *bench) {
 	sha := seedForge(alice.repo)
 	alice.peers.run("git", "init", "--quiet") // tea opens a pull request only from a clone
 	alice.peers.run("git", "remote", "add", "origin", server.URL+"/"+alice.repo.FullName()+".git")
-	b.must(os.WriteFile(filepath.Join(alice.ours.home, "note.md"), []byte("Seen"), 0o600))
+	b.Must(os.WriteFile(filepath.Join(alice.ours.home, "note.md"), []byte("Seen"), 0o600))
 	as(giteatest.Admin, alice.repo).time(readVerbs(sha)...) // tea lists branches only for an admin
 	owner := as(giteatest.Admin, server.NewRepo(b))
 	owner.time(runVerbs(owner.repo)...)
@@ -58,7 +58,7 @@ func forge(b *bench) {
 	doc := policy.Packaged()
 	doc.Grants = append(doc.Grants, policy.Rule{Lanes: []string{policy.Implementer}, Capabilities: []string{git.PullMerge.ID}})
 	host, err := b.startDaemon(server.URL, server.Tokens[giteatest.Alice], doc, []string{"lead"}).SeatHost("lead")
-	b.must(err)
+	b.Must(err)
 	merger := race{shell{bench: b, home: host.Home, env: host.Environ}, alice.peers, server.NewRepo(b)}
 	merger.time(mergeVerb(merger.repo))
 }

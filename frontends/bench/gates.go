@@ -9,17 +9,17 @@ import (
 
 // gates times what the library adds to a command that does nothing.
 func gates(b *bench) {
-	runner := macp.Runner{Shell: shelladapter.Shell{Dir: b.tempDir()}}
+	runner := macp.Runner{Shell: shelladapter.Shell{Dir: b.TempDir()}}
 	one := macp.Gate{Command: "true"}
 	t := medians(500, func() {
 		if result := runner.RunGate(b.ctx, one, macp.Revision{}); !result.Passed {
 			b.Fatalf("%s", result.Reason)
 		}
 	}, func() {
-		b.must(exec.CommandContext(b.ctx, "/bin/sh", "-c", one.Command).Run())
+		b.Must(exec.CommandContext(b.ctx, "/bin/sh", "-c", one.Command).Run())
 	}, func() {
 		_, err := runner.Run(b.ctx, macp.Task{ID: "t", Title: "T", QualityGates: []macp.Gate{one}})
-		b.must(err)
+		b.Must(err)
 	})
 	report("a gate through the library", ms(t[0]), "a bare sh -c", ms(t[1]), atMost(1.5))
 	report("a task of one gate, which also asks git for the commit", ms(t[2]), "a bare sh -c", ms(t[1]), target{})

@@ -83,9 +83,9 @@ func (s shell) peakMemory(command string) figure {
 	for range 9 {
 		s.job("time -f %%M -o %s %s", file, command)()
 		text, err := os.ReadFile(file)
-		s.must(err)
+		s.Must(err)
 		kib, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
-		s.must(err)
+		s.Must(err)
 		samples = append(samples, kib/1024)
 	}
 	return figure{median(samples), "MiB"}
@@ -93,18 +93,18 @@ func (s shell) peakMemory(command string) figure {
 
 func libraryView(s shell, server *giteatest.Server, repo string) {
 	client, err := mosaic.Open(s.ctx, mosaic.WithHost(registry.HostFrom(s.env)))
-	s.must(err)
+	s.Must(err)
 	defer client.Close()
 	http := httpx.New(httpx.Options{})
 	defer http.Close()
 	t := medians(300, func() {
 		_, err := git.IssueView.Call(s.ctx, client, git.ViewInput{Repo: git.Repo{FullName: repo}, Number: 500})
-		s.must(err)
+		s.Must(err)
 	}, func() {
 		_, err := http.Read(s.ctx, httpx.Request{
 			URL: server.URL + "/api/v1/repos/" + repo + "/issues/500", Header: map[string][]string{"Authorization": {"token " + server.Tokens[giteatest.Alice].Reveal()}},
 		})
-		s.must(err)
+		s.Must(err)
 	})
 	report("view through the library", ms(t[0]), "a request on a warm connection", ms(t[1]), target{})
 }

@@ -14,19 +14,19 @@ import (
 // requester returns a function that makes one request on its own warm connection.
 func (b *bench) requester(path, method, route, body string) func() {
 	transport := &http.Transport{DialContext: socket.Dialer(path), DisableCompression: true}
-	b.cleanup(transport.CloseIdleConnections)
+	b.Cleanup(transport.CloseIdleConnections)
 	return func() {
 		req, err := http.NewRequest(method, "http://local"+route, strings.NewReader(body))
-		b.must(err)
+		b.Must(err)
 		res, err := transport.RoundTrip(req)
-		b.must(err)
+		b.Must(err)
 		defer res.Body.Close()
 		if res.StatusCode != http.StatusOK {
 			text, _ := io.ReadAll(res.Body)
 			b.Fatalf("%s %s: %s", route, res.Status, text)
 		}
 		_, err = io.Copy(io.Discard, res.Body)
-		b.must(err)
+		b.Must(err)
 	}
 }
 

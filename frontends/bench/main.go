@@ -26,7 +26,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{ctx: ctx}
-	defer b.close()
+	defer b.Close()
 	for _, suite := range suites {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], suite.name) {
 			fmt.Printf("\n### %s\n\n| Job | mosaic | Compared with | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|\n", suite.name)

@@ -20,7 +20,7 @@ server.connect(new StdioServerTransport());`
 
 func mcpStart(b *bench, f fleet) {
 	seat, err := f.SeatHost("typical")
-	b.must(err)
+	b.Must(err)
 	local := b.newShell().env
 	node := []string{"NODE_PATH=" + filepath.Join(os.Getenv("MOSAIC_TOOLS"), "js/node_modules")}
 	var samples [3][]time.Duration
@@ -38,14 +38,14 @@ func (b *bench) untilToolsListed(env []string, program string, args ...string) t
 	cmd := exec.CommandContext(b.ctx, program, args...)
 	cmd.Env = env
 	stdin, err := cmd.StdinPipe()
-	b.must(err)
+	b.Must(err)
 	stdout, err := cmd.StdoutPipe()
-	b.must(err)
+	b.Must(err)
 	replies, start := bufio.NewReader(stdout), time.Now()
-	b.must(cmd.Start())
+	b.Must(cmd.Start())
 	exchange := func(request, want string) {
 		_, err := io.WriteString(stdin, request+"\n")
-		b.must(err)
+		b.Must(err)
 		if reply, _ := replies.ReadString('\n'); !strings.Contains(reply, want) {
 			b.Fatalf("%s answered %.200s", program, reply)
 		}
@@ -53,7 +53,7 @@ func (b *bench) untilToolsListed(env []string, program string, args ...string) t
 	exchange(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`, "serverInfo")
 	exchange(`{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, "inputSchema")
 	elapsed := time.Since(start)
-	b.must(stdin.Close())
-	b.must(cmd.Wait())
+	b.Must(stdin.Close())
+	b.Must(cmd.Wait())
 	return elapsed
 }

@@ -23,8 +23,8 @@ func seats(b *bench) {
 		echo '{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/state/operator/broker.sock"}}' > topology.json`, server.URL)
 	daemon := exec.CommandContext(b.ctx, "mosaicd", "serve", "--state", "state", "--listen", "off")
 	daemon.Dir, daemon.Env = s.home, s.env
-	b.must(daemon.Start())
-	b.cleanup(func() { _, _ = daemon.Process.Signal(syscall.SIGTERM), daemon.Wait() })
+	b.Must(daemon.Start())
+	b.Cleanup(func() { _, _ = daemon.Process.Signal(syscall.SIGTERM), daemon.Wait() })
 	script(`for try in $(seq 200); do mosaic identity whoami && break; sleep 0.05; done; mosaic identity seat create dev --lane implementer`)
 	s.piping(`{"schemaVersion": 1, "grants": [{"lanes": ["*"], "capabilities": ["git.repo.fetch", "git.repo.push"]}]}`).job("mosaic policy apply --input -")()
 	s.piping(token).job("mosaic secret provider set gitea-home --url %s --input -", server.URL)()
@@ -33,7 +33,7 @@ func seats(b *bench) {
 		"--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --size 16777216 --tmpfs /home/seat " +
 		"--ro-bind %s /mosaic --ro-bind state/seats/dev /run/mosaic --remount-ro / %s"
 	program, err := exec.LookPath("mosaic")
-	b.must(err)
+	b.Must(err)
 	for _, command := range [][2]string{{"true", "true"}, {"mosaic version", "/mosaic version"}} {
 		t := medians(60, s.job("mosaic seat run dev --workspace work -- %s", command[0]), s.job(bare, program, command[1]))
 		report("enter a seat, run `"+command[0]+"`", ms(t[0]), "bare bubblewrap", ms(t[1]), atMost(2))
@@ -64,10 +64,10 @@ func seats(b *bench) {
 // peakResident returns the most MiB that a process has had in memory.
 func peakResident(b *bench, pid int) float64 {
 	status, err := os.ReadFile(filepath.Join("/proc", fmt.Sprint(pid), "status"))
-	b.must(err)
+	b.Must(err)
 	var kib float64
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	_, err = fmt.Sscan(rest, &kib)
-	b.must(err)
+	b.Must(err)
 	return kib / 1024
 }

@@ -180,7 +180,7 @@ func TestFollowShowsEachNewRecord(t *testing.T) {
 			r.view(r)
 		}
 		return nil
-	}), r.operator, audit.ListInput{Follow: true, Filter: audit.Filter{Seat: policy.Implementer}})
+	}), r.operator, audit.ListInput{Following: capability.Following{Follow: true}, Filter: audit.Filter{Seat: policy.Implementer}})
 	r.Equal(envelope.CodeOf(err), "call.canceled")
 	r.True(len(seen) == 3 && seen[1] != seen[2] && strings.Contains(seen[2], git.IssueView.ID))
 }
