@@ -48,6 +48,11 @@ func (s Sandbox) Run(plan seat.Plan, p Process) (int, error) {
 	}
 	defer control.Close()
 	b.Stdin, b.Stdout, b.Stderr = p.Stdin, p.Stdout, p.Stderr
+	release, err := pipeFiles(b.Cmd)
+	if err != nil {
+		return 0, noIsolation("%v", err)
+	}
+	defer release()
 	restore, err := lendTerminal(b.Cmd)
 	if err != nil {
 		return 0, noIsolation("no terminal is free: %v", err)
@@ -61,6 +66,10 @@ func (s Sandbox) Run(plan seat.Plan, p Process) (int, error) {
 	}()
 	if err := <-done; err != nil {
 		return 0, err
+	}
+	if b.lost != nil {
+		_, _ = fmt.Fprintf(p.Stderr, "mosaic: the command ran, but some of its output is lost: %v\n", b.lost)
+		return 1, nil
 	}
 	return exitCode(b.ProcessState.Sys().(syscall.WaitStatus)), nil
 }
@@ -76,6 +85,8 @@ func exitCode(status syscall.WaitStatus) int {
 type bwrap struct {
 	*exec.Cmd
 	err error
+	// lost is why the output of a command that succeeded could not be passed on.
+	lost error
 }
 
 func (b *bwrap) add(args ...string) { b.Args = append(b.Args, args...) }
@@ -164,6 +175,8 @@ func (b *bwrap) supervise(control *os.File, p Process) error {
 			}
 		}
 	}()
-	_ = b.Wait() // the exit code tells
+	if err := b.Wait(); b.ProcessState.Success() { // otherwise the exit code tells
+		b.lost = err
+	}
 	return nil
 }

@@ -13,7 +13,10 @@ import (
 )
 
 // keepsSecrets lists where a home keeps credentials.
-var keepsSecrets = []string{".config/mosaic", ".local/state/mosaic", ".ssh", ".gnupg", ".aws", ".kube", ".docker", ".config/tea", ".config/gh"}
+var keepsSecrets = []string{
+	".config/mosaic", ".local/state/mosaic", ".ssh", ".gnupg", ".aws", ".kube", ".docker", ".config/tea", ".config/gh",
+	".netrc", ".git-credentials", ".config/git",
+}
 
 // private returns the paths, without links, that hold credentials or the sockets of
 // brokers, tmux and container runtimes.
@@ -61,6 +64,12 @@ func (s Sandbox) guard(plan seat.Plan, mounts []mount) ([]mount, error) {
 		}
 		if exposed := s.exposes(source, m.writable, private); exposed != "" {
 			return nil, envelope.Invalid.New("seat.exposes", "giving the seat %s would expose %s; choose a folder that holds only the seat's work", m.from, exposed)
+		}
+		if info, err := os.Stat(source); err == nil && m.writable && !info.IsDir() {
+			return nil, envelope.Invalid.New("seat.no_folder", "the workspace %s is not a folder; name the folder that holds the seat's work", m.from)
+		}
+		if err := refuseGitCredential(source); err != nil {
+			return nil, err
 		}
 		mounts[i].from = source
 	}

@@ -28,6 +28,8 @@ const (
 	// planVersion is the version of the file that tells a pane what to run.
 	planVersion  = 1
 	pollInterval = 10 * time.Millisecond
+	// exitFile is where a pane leaves its exit code, which tmux 3.3 sometimes fails to collect.
+	exitFile = "exit-code"
 )
 
 // Keeper implements seat.Supervisor and seat.Inspector. Each seat has a tmux server of
@@ -85,7 +87,7 @@ func (k *Keeper) Start(ctx context.Context, plan seat.Plan) (seat.Session, error
 	}
 	path := k.file(name, "plan.json")
 	text, err := json.Marshal(storedPlan{planVersion, plan})
-	if err = errors.Join(err, os.MkdirAll(filepath.Join(k.Dir, name), 0o711), os.MkdirAll(filepath.Dir(path), 0o700),
+	if err = errors.Join(err, os.MkdirAll(filepath.Join(k.Dir, name), 0o711), os.MkdirAll(filepath.Dir(path), 0o700), os.RemoveAll(k.file(name, exitFile)),
 		os.WriteFile(k.file(name, "tmux.conf"), []byte(tmuxConfig), 0o600), os.WriteFile(path, text, 0o600)); err != nil {
 		return seat.Session{}, envelope.Unavailable.New("seat.unwritable", "cannot write the seat's files: %w", err)
 	}
@@ -130,9 +132,10 @@ func runHost(args []string) (int, error) {
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: Signals(), Entered: func() { _ = os.Remove(args[0]) },
 	})
 	if err != nil {
-		return cannotRun, err
+		code = cannotRun
 	}
-	return code, nil
+	_ = os.WriteFile(filepath.Join(filepath.Dir(args[0]), exitFile), []byte(strconv.Itoa(code)), 0o600) // tmux usually knows it too
+	return code, err
 }
 
 // Session implements seat.Supervisor.
@@ -156,6 +159,9 @@ func (k *Keeper) pane(ctx context.Context, name string) (session seat.Session, p
 	session.State, session.StartedAt, session.Terminal = seat.Running, time.Unix(created, 0).UTC(), k.Terminal(name)
 	if dead == 1 {
 		session.State = seat.Exited
+		if text, err := os.ReadFile(k.file(name, exitFile)); err == nil && status == "" {
+			status = string(text)
+		}
 	}
 	if code, err := strconv.Atoi(status); err == nil {
 		session.ExitCode = &code
