@@ -28,6 +28,7 @@ type ModelInput struct {
 }
 
 // Canonicalize refuses a path that a server could read otherwise than policy does.
+// It drops a trailing slash, which many servers ignore.
 func (in *ModelInput) Canonicalize() error {
 	in.API = strings.ToLower(in.API)
 	if !registry.ValidInstanceName(in.API) {
@@ -37,6 +38,7 @@ func (in *ModelInput) Canonicalize() error {
 	if in.Path != "/" && path.Clean("/"+in.Path) != strings.TrimSuffix(in.Path, "/") || strings.ContainsFunc(in.Path, odd) {
 		return capability.Field{Name: "path"}.Invalid("must be a plain path such as /v1/messages")
 	}
+	in.Path = path.Clean("/" + in.Path)
 	return nil
 }
 

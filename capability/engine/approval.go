@@ -25,9 +25,11 @@ func (c *call) executeIfApproved(ctx context.Context) verdict {
 
 func (c *call) passGate(ctx context.Context) error {
 	gate := c.engine.config.Approvals
-	switch {
+	switch indefinite := c.bound.CheckApprovable(); {
 	case gate == nil:
 		return envelope.Denied.New("approval.needs_broker", "a person must approve %s, and only mosaicd can ask one", c.Spec.ID)
+	case indefinite != nil:
+		return indefinite
 	case c.bound.DryRun:
 		c.Note("approval.needed", "without --dry-run, a person must approve this call")
 		return nil

@@ -14,12 +14,29 @@ type MergeInput struct {
 	Repo
 	Number       int         `json:"number" role:"target,positional" validate:"min=1" help:"Pull request number"`
 	Head         string      `json:"head" role:"argument" validate:"required" help:"Full SHA of the commit that was reviewed"`
+	Base         string      `json:"base" role:"argument" validate:"max=255" help:"Branch that it must merge into; required if the call needs an approval"`
 	Method       MergeMethod `json:"method" role:"argument" validate:"omitempty,oneof=merge squash rebase fast-forward" help:"How to merge (default: the repository's usual way)"`
 	DeleteBranch bool        `json:"deleteBranch" role:"argument" help:"Delete the head branch afterwards"`
 }
 
 // Canonicalize checks the SHA.
 func (in *MergeInput) Canonicalize() error { return CanonicalSHA("head", &in.Head) }
+
+// CheckApprovable requires the base, which an edit could otherwise change after the approval.
+func (in *MergeInput) CheckApprovable() error {
+	if in.Base == "" {
+		return capability.Field{Name: "base"}.Invalid("is required when a person must approve the merge; pass --base with the branch that `git pr view` shows")
+	}
+	return nil
+}
+
+// into refuses a pull request whose base is not the one that the caller named.
+func (in *MergeInput) into(base string) error {
+	if in.Base != "" && in.Base != base {
+		return envelope.Failed.New("pr.base_changed", "the base of #%d is %s, not %s; look at it again with `git pr view`", in.Number, base, in.Base)
+	}
+	return nil
+}
 
 // Merge is a merge that both the pull request and its base branch show.
 type Merge struct {
@@ -82,7 +99,7 @@ func (m merger) prepare(ctx context.Context) (mergeMark, error) {
 	for clock := capability.NewPoller(conflictPatience); ; {
 		r, err := assess(ctx, m.forge, m.FullName, m.Number)
 		if err == nil {
-			err = cmp.Or(r.at(m.Head), m.refusal(r))
+			err = cmp.Or(r.at(m.Head), m.into(r.Base), m.refusal(r))
 		}
 		// A conflict is the last blocker, so if it comes first it is the only one.
 		if envelope.CodeOf(err) != codeConflict || !clock.Again(ctx) {
@@ -128,6 +145,10 @@ func (m merger) find(ctx context.Context, mark mergeMark) ([]Merge, error) {
 	pull, err := m.forge.Pull(ctx, m.FullName, m.Number)
 	if err != nil {
 		return nil, err
+	}
+	if m.into(pull.Base) != nil {
+		capability.Current(ctx).Note("pr.base_changed", "the base of #%d changed from %s to %s after it was checked; look at both branches before any other attempt", m.Number, m.Base, pull.Base)
+		return nil, nil
 	}
 	base, err := m.forge.Branch(ctx, m.FullName, pull.Base)
 	if err != nil || base.SHA == mark.BaseSHA {

@@ -15,6 +15,9 @@ type FetchInput struct {
 	Step Step `json:"step" role:"argument" validate:"omitempty,oneof=discover objects before-push" help:"The step of git's protocol, for the trail"`
 }
 
+// Canonicalize refuses a wiki.
+func (in *FetchInput) Canonicalize() error { return refuseWiki(in.Repo) }
+
 // Fetched says what was read. The default branch is looked up only outside a [Download].
 type Fetched struct {
 	Repo          string `json:"repo"`

@@ -19,6 +19,9 @@ type PushInput struct {
 	Update
 }
 
+// Canonicalize refuses a wiki.
+func (in *PushInput) Canonicalize() error { return refuseWiki(in.Repo) }
+
 // Canonicalize checks the ref and both SHAs. Refs of other kinds are refused because
 // forges act on them: a push to refs/for/main opens a pull request.
 func (u *Update) Canonicalize() error {
@@ -79,8 +82,8 @@ func requirePermits(ctx context.Context, u Update, head func() (Ref, error)) err
 	switch ref, err := head(); {
 	case err != nil:
 		return err
-	case ref.Target == "":
-		return engine.Require(ctx, policy.DefaultBranch, "the forge names no default branch, so "+u.Ref+" could become it")
+	case ref.Target == "" || ref.SHA == "": // an unborn HEAD has a target, but yields to the first branch pushed
+		return engine.Require(ctx, policy.DefaultBranch, "the repository has no default branch yet, so "+u.Ref+" could become it")
 	case strings.EqualFold(ref.Target, u.Ref): // some servers' file systems ignore case
 		return engine.Require(ctx, policy.DefaultBranch, u.Ref+" is the default branch")
 	}

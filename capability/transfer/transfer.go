@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/git"
 )
 
 // Domain is this package's part of the catalog.
@@ -82,6 +83,15 @@ type Report struct {
 // ValidSHA reports whether sha is a whole SHA-1 or SHA-256 in lower case.
 func ValidSHA(sha string) bool {
 	return (len(sha) == 40 || len(sha) == 64) && strings.Trim(sha, "0123456789abcdef") == ""
+}
+
+// refuseWiki keeps out owner/name.wiki, which a forge serves as part of owner/name but a
+// deny on owner/name would miss. The name is already in lower case.
+func refuseWiki(repo git.Repo) error {
+	if strings.HasSuffix(strings.TrimSuffix(repo.FullName, ".git"), ".wiki") {
+		return capability.Field{Name: "repo"}.Invalid("names a wiki, which cannot be fetched or pushed through mosaic; use the forge's own pages")
+	}
+	return nil
 }
 
 // validRef follows git-check-ref-format(1), so that policy and the server read a name alike.

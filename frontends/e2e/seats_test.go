@@ -150,9 +150,11 @@ func TestSeatGoesFromCloneToApprovedMerge(t *testing.T) {
 	s.must("mosaic audit event list --capability git.repo.push --format json", `"new":"`+head, `"old":"0000`, "refs/heads/main")
 
 	merge := "mosaic git pr merge-unchecked 1 --idempotency-key merge-1 --head " + head
+	s.inSeat(2, merge, "input.invalid", "--base")
+	merge += " --base main"
 	s.inSeat(3, merge, "approval.required")
 	id := s.must(`mosaic approval request list --format ndjson | cut -d'"' -f4`)
-	s.must("mosaic approval request view "+id, head, "seat:dev-1", "number=1")
+	s.must("mosaic approval request view "+id, head, "seat:dev-1", "number=1", "base=main")
 	s.inSeat(3, "mosaic approval request approve "+id, "operators only")
 	waiting := s.command(enterSeat, merge+" --wait")
 	is.NoErr(waiting.Start())

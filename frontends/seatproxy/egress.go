@@ -45,8 +45,11 @@ func (p Proxy) forward(w http.ResponseWriter, r *http.Request, invoker capabilit
 		refuse(w, err)
 		return
 	}
-	p.over(conn, w, r, &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}})
+	p.over(conn, w, r, &httputil.ReverseProxy{Rewrite: keepQuery})
 }
+
+// keepQuery restores the parameters that ReverseProxy drops because Go cannot parse them.
+func keepQuery(pr *httputil.ProxyRequest) { pr.Out.URL.RawQuery = pr.In.URL.RawQuery }
 
 // over sends r on conn and on no other connection, and then closes it.
 func (p Proxy) over(conn net.Conn, w http.ResponseWriter, r *http.Request, proxy *httputil.ReverseProxy) {
@@ -74,10 +77,13 @@ func (p Proxy) model(w http.ResponseWriter, r *http.Request, invoker capability.
 		refuse(w, err)
 		return
 	}
-	p.over(line.Conn, w, r, &httputil.ReverseProxy{
+	if strings.HasSuffix(path, "/") && !strings.HasSuffix(line.URL.Path, "/") {
+		line.URL = line.URL.JoinPath("/") // policy ignores the slash, but the server may not
+	}
+	p.over(line.Conn, finalOnly{w}, r, &httputil.ReverseProxy{
 		Rewrite: func(pr *httputil.ProxyRequest) {
-			line.URL.RawQuery = pr.Out.URL.RawQuery
 			pr.Out.URL, pr.Out.Host = line.URL, ""
+			keepQuery(pr)
 			addKey(pr.Out.Header, line.Key)
 			// The reply must be whole and plain, to be searched for the key.
 			pr.Out.Header.Set("Accept-Encoding", "identity")
@@ -115,6 +121,7 @@ func hideKey(res *http.Response, key redact.Secret) error {
 	}
 	res.Header.Del("Content-Length")
 	res.ContentLength = -1
-	res.Body = &masked{ReadCloser: res.Body, key: []byte(key)}
+	res.Trailer = nil
+	res.Body = &masked{ReadCloser: noTrailers{res.Body, res}, key: []byte(key)}
 	return nil
 }

@@ -3,6 +3,7 @@ package seatproxy
 import (
 	"bytes"
 	"io"
+	"net/http"
 
 	"github.com/mosaicstack/mosaic/capability/redact"
 )
@@ -34,3 +35,28 @@ func (m *masked) Read(p []byte) (n int, _ error) {
 	}
 	return n, m.err
 }
+
+// noTrailers is the body of a reply whose trailers, which could hold the key, are dropped.
+// They arrive with the body's end, and ReverseProxy passes them on after Close.
+type noTrailers struct {
+	io.ReadCloser
+	res *http.Response
+}
+
+func (b noTrailers) Close() error {
+	err := b.ReadCloser.Close()
+	b.res.Trailer = nil
+	return err
+}
+
+// finalOnly drops 1xx replies, which ReverseProxy passes on without showing them to ModifyResponse.
+type finalOnly struct{ http.ResponseWriter }
+
+func (w finalOnly) WriteHeader(status int) {
+	if status >= http.StatusOK {
+		w.ResponseWriter.WriteHeader(status)
+	}
+}
+
+// Unwrap lets an [http.ResponseController] flush.
+func (w finalOnly) Unwrap() http.ResponseWriter { return w.ResponseWriter }

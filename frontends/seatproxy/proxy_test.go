@@ -9,8 +9,10 @@ import (
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"net/http/httputil"
 	"net/netip"
+	"net/textproto"
 	"net/url"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +27,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/egress"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/transfer"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
@@ -229,4 +232,68 @@ func TestModelRepliesStreamWithoutTheKey(t *testing.T) {
 	rest, _ := io.ReadAll(res.Body)
 	is.Equal(string(first)+string(rest), "/v1/chat/x?a=b Bearer [redacted]")
 	is.Equal(res.Header.Get("Echo"), "Bearer [redacted]")
+}
+
+func TestWikisAreRefused(t *testing.T) {
+	f := newForge(t, "sha1")
+	for _, suffix := range []string{".wiki", ".wiki.git", ".WiKi.git"} {
+		wiki := f.Git("remote", "get-url", "origin") + suffix
+		f.refused("names a wiki", "ls-remote "+wiki)
+		f.refused("names a wiki", "push "+wiki+" main:implementer/a")
+	}
+	wiki, head := git.Repo{Instance: f.Repo.Instance, FullName: f.Repo.FullName + ".WIKI"}, f.Git("rev-parse", "HEAD")
+	_, err := transfer.Push.Call(t.Context(), f, transfer.PushInput{Repo: wiki, Update: transfer.Update{Ref: "refs/heads/implementer/a", Old: head, New: head}})
+	is.New(t).Equal(envelope.CodeOf(err), "input.invalid")
+}
+
+func TestTheFirstBranchNeedsTheDefaultBranchPermit(t *testing.T) {
+	f := newForge(t, "sha1")
+	f.Git("-C", f.bare, "update-ref", "-d", "refs/heads/main")
+	f.Git("-C", f.bare, "update-ref", "-d", "refs/heads/implementer/old")
+	f.refused("no default branch yet", "push origin main:implementer/a")
+	is.New(t).Equal(f.refs(), "")
+}
+
+func TestProxiesPassRequestsAsWrittenAndNoSideChannels(t *testing.T) {
+	is := is.New(t)
+	h := mosaictest.New(t, mosaictest.Brokered(), mosaictest.WithDenies(grant(egress.Model.ID, "path", "/files")),
+		mosaictest.WithGrants(grant(egress.Model.ID, "path", "*", policy.PrivateAddress), grant(egress.Connect.ID, "host", "127.0.0.1", policy.PrivateAddress)))
+	upstream := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if key := r.Header.Get("Authorization"); key != "" {
+			w.Header().Set("Link", key)
+			w.WriteHeader(http.StatusEarlyHints)
+			w.Header().Set("Trailer", "Announced")
+			defer w.Header().Set("Announced", key)
+			defer w.Header().Set(http.TrailerPrefix+"Unannounced", key)
+		}
+		fmt.Fprint(w, r.RequestURI)
+	}))
+	h.SetSecret("model-acme", upstream, h.Token)
+	client := http.Client{Timeout: time.Minute, Transport: &http.Transport{
+		DialContext: socket.Dialer(h.Daemon.State.SeatSocket(policy.Implementer)), DisableKeepAlives: true,
+		Proxy: func(r *http.Request) (proxy *url.URL, _ error) {
+			if r.URL.Host != "mosaicd" {
+				proxy = &url.URL{Scheme: "http", Host: "mosaicd"}
+			}
+			return proxy, nil
+		},
+	}}
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
+		Got1xxResponse: func(int, textproto.MIMEHeader) error { return errors.New("a 1xx reply was passed on") },
+	})
+	get := func(address string) string {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+		is.NoErr(err)
+		res, err := client.Do(req)
+		is.NoErr(err)
+		defer res.Body.Close()
+		body, err := io.ReadAll(res.Body)
+		is.NoErr(err)
+		is.Equal(len(res.Trailer), 0)
+		return string(body)
+	}
+	const model, odd = "http://mosaicd/model/acme", "/chat/?z=1;b=2&c=100%"
+	is.Equal(get(model+odd), odd)
+	is.Equal(get(upstream+odd), odd)
+	is.True(strings.Contains(get(model+"/files/"), "policy.denied"))
 }

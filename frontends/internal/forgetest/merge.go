@@ -62,6 +62,9 @@ func mergeRefuses(w world) {
 	w.Forge.SetStatus(sha, "test", "failure")
 	refused(w, git.PullMerge, in, envelope.Failed, git.CodeChecksFailed) // Gitea would merge it
 	w.Forge.SetStatus(sha, "test", "success")
+	in.Base = "release"
+	refused(w, git.PullMerge, in, envelope.Failed, "pr.base_changed")
+	in.Base = "main"
 	merge := must(w, git.PullMerge, in)
 	w.True(merge.BranchDeleted && merge.MergeCommit == w.tip("main") && merge.MergedBy == giteatest.Alice)
 	refused(w, git.PullMerge, in, envelope.Failed, "pr.merged")
