@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +33,9 @@ func (s shell) console(program string) console {
 
 func (c console) tmux(args ...string) string {
 	cmd := exec.Command("tmux", append([]string{"-S", c.socket}, args...)...)
-	cmd.Env = slices.Concat(c.Host.Environ, []string{"LANG=C.UTF-8", "SHELL=/bin/sh"})
+	// A shell saves its history as it dies, which must not be into a home that is being removed.
+	own := filepath.Dir(c.socket)
+	cmd.Env = slices.Concat(c.Host.Environ, []string{"LANG=C.UTF-8", "SHELL=/bin/sh", "HISTFILE=/dev/null", "XDG_DATA_HOME=" + own, "XDG_CACHE_HOME=" + own, "XDG_CONFIG_HOME=" + own})
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		c.t.Fatalf("tmux %s: %v: %s", args[0], err, out)
