@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
@@ -24,6 +25,9 @@ var mcpServe = cli.Command{
 	Setup: func(flags *pflag.FlagSet) func(context.Context, cli.Env, []string) error {
 		only := flags.StringSlice("only", nil, "Offer only the capabilities with these `prefixes`, such as git or git.issue")
 		return func(ctx context.Context, env cli.Env, _ []string) error {
+			if env.Getenv("GOGC") == "" {
+				debug.SetGCPercent(400) // the first list of tools would otherwise pay for a collection or two
+			}
 			server, err := mcp.NewServer(mcp.Config{Catalog: env.Catalog, Invoker: env.Invoker, Only: *only, Version: setup.ThisBuild().Version})
 			if err != nil {
 				return err

@@ -42,7 +42,6 @@ func broker(b *bench) {
 	report("the daemon's peak memory at that load", large.peakMemory(), "the limit", figure{100, "MiB"}, atMost(1))
 
 	distantView(b)
-	mcpStart(b, small)
 }
 
 // instantForge answers every request with one issue, as real Gitea words it.

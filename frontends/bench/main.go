@@ -19,6 +19,7 @@ var suites = []struct {
 	{"comms", messages},
 	{"seats", seats},
 	{"broker", broker},
+	{"mcp", mcpStart},
 	{"gates", gates},
 }
 

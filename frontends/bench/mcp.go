@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 // minimalServer is the least that serves a tool on the TypeScript SDK.
@@ -18,8 +20,9 @@ const server = new McpServer({ name: "minimal", version: "1" });
 server.registerTool("ping", {}, async () => ({ content: [] }));
 server.connect(new StdioServerTransport());`
 
-func mcpStart(b *bench, f fleet) {
-	seat, err := f.SeatHost("typical")
+// mcpStart times the server for a seat in the implementer lane.
+func mcpStart(b *bench) {
+	seat, err := b.startDaemon("http://127.0.0.1:1", "never-sent", policy.Packaged(), []string{"dev"}).SeatHost("dev")
 	b.Must(err)
 	local := b.newShell().env
 	node := []string{"NODE_PATH=" + filepath.Join(os.Getenv("MOSAIC_TOOLS"), "js/node_modules")}

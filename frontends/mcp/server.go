@@ -60,7 +60,7 @@ func NewServer(config Config) (*sdk.Server, error) {
 }
 
 // ToolName spells an id as model providers allow: "git.issue.list" is git_issue_list.
-func ToolName(id string) string { return strings.NewReplacer(".", "_", ":", "_").Replace(id) }
+func ToolName(id string) string { return strings.ReplaceAll(strings.ReplaceAll(id, ".", "_"), ":", "_") }
 
 func narrow(catalog capability.Catalog, only []string) ([]*capability.Definition, error) {
 	tools := slices.DeleteFunc(slices.Clone(catalog.All()), func(d *capability.Definition) bool { return d.NotATool })
@@ -100,15 +100,21 @@ func (s *server) list(ctx context.Context) ([]*sdk.Tool, error) {
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	tools := []*sdk.Tool{}
-	for _, item := range allowed.Data.Items {
+	tools := make([]*sdk.Tool, len(allowed.Data.Items))
+	var wg sync.WaitGroup
+	for i, item := range allowed.Data.Items {
 		if d := s.byName[ToolName(item.ID)]; d != nil {
-			tool, ok := s.tools.Load(d)
-			if !ok {
-				tool, _ = s.tools.LoadOrStore(d, describe(d))
-			}
-			tools = append(tools, tool.(*sdk.Tool))
+			wg.Go(func() { tools[i] = s.tool(d) })
 		}
 	}
-	return tools, nil
+	wg.Wait()
+	return slices.DeleteFunc(tools, func(tool *sdk.Tool) bool { return tool == nil }), nil
+}
+
+func (s *server) tool(d *capability.Definition) *sdk.Tool {
+	tool, ok := s.tools.Load(d)
+	if !ok {
+		tool, _ = s.tools.LoadOrStore(d, describe(d))
+	}
+	return tool.(*sdk.Tool)
 }

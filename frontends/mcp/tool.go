@@ -28,11 +28,11 @@ func describe(d *capability.Definition) *sdk.Tool {
 		input.Properties[keyArgument] = &jsonschema.Schema{Type: "string", Description: "Calls with the same key take effect once"}
 	}
 	return &sdk.Tool{
-		Name: ToolName(d.ID), Description: strings.TrimSpace(d.Summary + ". " + d.Description), InputSchema: input,
+		Name: ToolName(d.ID), Description: strings.TrimSpace(d.Summary + ". " + d.Description), InputSchema: flatten(input),
 		// The rest of the envelope is the same for every tool, and clients pay for each byte.
-		OutputSchema: &jsonschema.Schema{Type: "object", Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
+		OutputSchema: flatten(&jsonschema.Schema{Type: "object", Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
 			"status": {Type: "string"}, "data": d.OutputSchema(),
-		}},
+		}}),
 		Annotations: &sdk.ToolAnnotations{
 			ReadOnlyHint: !d.Mutates(), DestructiveHint: &d.Destructive,
 			IdempotentHint: d.Idempotency == capability.ProviderNative, OpenWorldHint: new(d.Credential != capability.NoCredential),
