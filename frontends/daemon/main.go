@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -102,7 +103,10 @@ func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) er
 			config.Listen = ""
 		}
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(200) // the heap is small, so the default collects many times a second
+			// The heap is so small that the default collects many times a second. The
+			// ballast, which is never touched, gives it a floor without raising its growth.
+			debug.SetGCPercent(200)
+			defer runtime.KeepAlive(make([]byte, 8<<20))
 		}
 		config.Log = cmp.Or(config.Log, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
 		d, err := Start(ctx, *config)
