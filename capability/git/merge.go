@@ -148,7 +148,7 @@ func (m merger) find(ctx context.Context, mark mergeMark) ([]Merge, error) {
 	}
 	if m.into(pull.Base) != nil {
 		capability.Current(ctx).Note("pr.base_changed", "the base of #%d changed from %s to %s after it was checked; look at both branches before any other attempt", m.Number, m.Base, pull.Base)
-		return nil, nil
+		return nil, nil //nolint:nilerr // the note reports it, and no match leaves the merge uncertain
 	}
 	base, err := m.forge.Branch(ctx, m.FullName, pull.Base)
 	if err != nil || base.SHA == mark.BaseSHA {

@@ -60,7 +60,9 @@ func NewServer(config Config) (*sdk.Server, error) {
 }
 
 // ToolName spells an id as model providers allow: "git.issue.list" is git_issue_list.
-func ToolName(id string) string { return strings.ReplaceAll(strings.ReplaceAll(id, ".", "_"), ":", "_") }
+func ToolName(id string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(id, ".", "_"), ":", "_")
+}
 
 func narrow(catalog capability.Catalog, only []string) ([]*capability.Definition, error) {
 	tools := slices.DeleteFunc(slices.Clone(catalog.All()), func(d *capability.Definition) bool { return d.NotATool })
