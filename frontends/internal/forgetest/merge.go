@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability"
@@ -81,7 +82,13 @@ func waiver(w world) {
 	w.Equal(envelope.CodeOf(err), git.CodeChecksFailed)
 	in.Head = w.Forge.Commit("topic", "a.txt", "b\n")
 	w.Equal(w.blockers(n), []string{git.CodeNoChecks})
-	_, err = git.PullMergeUnchecked.Call(w.ctx, w.As(waived), in)
+	// Gitea may begin to check the new head only now, and refuses a merge while it does.
+	for clock := capability.NewPoller(time.Minute); ; {
+		_, err = git.PullMergeUnchecked.Call(w.ctx, w.As(waived), in)
+		if envelope.CodeOf(err) != "pr.not_mergeable" || !clock.Again(w.ctx) {
+			break
+		}
+	}
 	w.NoErr(err)
 }
 
