@@ -1,6 +1,8 @@
 # Programs that the tests need are installed here, once, by .ci/tools.
 export MOSAIC_TOOLS ?= $(HOME)/.cache/mosaic/tools
 export PATH := $(CURDIR)/.build/bin:$(PATH):$(MOSAIC_TOOLS)/bin
+# A shared cache replays findings under another checkout's paths, where nolint no longer applies.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VERSION)
