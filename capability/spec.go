@@ -13,6 +13,9 @@ type Spec struct {
 	ID string
 	// Path is the command, such as "git issue view". It defaults to the words of ID.
 	Path string
+	// Route is its REST route in mosaicd, if it has one, such as "GET /api/brain/tasks/{id}".
+	// A name in braces is a field; the others come from the query or a JSON body.
+	Route string
 	// Summary is one line without a full stop, and Description is whatever else a
 	// caller needs to know.
 	Summary, Description string

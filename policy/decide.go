@@ -69,11 +69,11 @@ type Limit struct {
 	Per   time.Duration
 }
 
-// Decide answers q. Operators write the policy, so it does not bind them.
+// Decide answers q. Operators and admins write the policy, so it does not bind them.
 func (p *Policy) Decide(q Query) Decision {
 	d := Decision{Revision: p.Revision, Digest: p.Digest}
 	switch {
-	case q.Actor.Kind == Operator:
+	case q.Actor.Administers():
 		d.Allowed, d.Rule = true, "operator"
 		return d
 	case q.Access == Operators:
@@ -87,7 +87,7 @@ func (p *Policy) Decide(q Query) Decision {
 		}
 	}
 	p.grant(q, &d)
-	if !d.Allowed && q.Access == Anyone {
+	if !d.Allowed && (q.Access == Anyone || q.Access == Users && q.Actor.Kind == User) {
 		d.Allowed, d.Rule = true, "anyone"
 	}
 	if !d.Allowed {

@@ -46,8 +46,16 @@ type Kind string
 const (
 	Seat     Kind = "seat"
 	Operator Kind = "operator"
+	// User is a person who has signed in to mosaicd. The lane is the role.
+	User Kind = "user"
 	// Anonymous is a caller whom mosaicd turned away at the door.
 	Anonymous Kind = "anonymous"
+)
+
+// The roles of a user, which are lanes to a policy.
+const (
+	UserRole  = "user"
+	AdminRole = "admin"
 )
 
 // Actor is who makes a call.
@@ -59,6 +67,9 @@ type Actor struct {
 
 // String returns "kind:name", which identifies the actor whatever its lane.
 func (a Actor) String() string { return string(a.Kind) + ":" + a.Name }
+
+// Administers reports whether the actor is an operator or an admin.
+func (a Actor) Administers() bool { return a.Kind == Operator || a.Kind == User && a.Lane == AdminRole }
 
 // Access says who can be allowed to call a capability.
 type Access string
@@ -72,7 +83,10 @@ const (
 	// Anyone needs no grant, though a deny still applies. It is for capabilities
 	// that touch only the caller's own things.
 	Anyone Access = "anyone"
-	// Operators is never open to a seat.
+	// Users is Anyone to a signed-in user, and Granted to a seat. It is for capabilities
+	// that show each caller only its own or shared records.
+	Users Access = "users"
+	// Operators is for operators and admins, and never open to a seat.
 	Operators Access = "operators"
 )
 

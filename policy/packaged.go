@@ -18,5 +18,6 @@ func Packaged() Document {
 		forgeGrants(),
 		commsGrants(),
 		seatGrants(),
+		coordGrants(),
 	)}
 }

@@ -18,7 +18,7 @@ var Domain = capability.Domain{
 
 // visibleTo returns the requester whose requests the caller may see, or "" for all.
 func visibleTo(ctx context.Context) string {
-	if actor := capability.Current(ctx).Actor; actor.Kind != policy.Operator {
+	if actor := capability.Current(ctx).Actor; !actor.Administers() {
 		return actor.String()
 	}
 	return ""

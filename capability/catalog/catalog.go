@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
@@ -27,7 +28,7 @@ import (
 func All() capability.Catalog { return all() }
 
 var all = sync.OnceValue(func() capability.Catalog {
-	return capability.NewCatalog(
+	return capability.NewCatalog(slices.Concat(coordDomains(), harnessDomains(), migrateDomains(), []capability.Domain{
 		approval.Domain,
 		audit.Domain,
 		ci.Domain,
@@ -43,5 +44,5 @@ var all = sync.OnceValue(func() capability.Catalog {
 		secret.Domain,
 		setup.Domain,
 		transfer.Domain,
-	)
+	})...)
 })

@@ -33,7 +33,7 @@ const Operator Address = "operator"
 // AddressOf returns the address that an actor sends from and reads at.
 func AddressOf(actor policy.Actor, trust Trust) (Address, error) {
 	switch {
-	case actor.Kind == policy.Operator:
+	case actor.Administers():
 		return Operator, nil
 	case actor.Kind != policy.Seat:
 		return "", envelope.Denied.New("address.none", "only seats and operators have an address; make the call from a seat")

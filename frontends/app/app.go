@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/mosaicstack/mosaic/adapter/sandbox"
@@ -17,7 +18,9 @@ import (
 )
 
 // Commands returns the commands that are no capabilities.
-func Commands() []cli.Command { return []cli.Command{mcpServe, seatRun, seatAttach} }
+func Commands() []cli.Command {
+	return slices.Concat([]cli.Command{mcpServe, seatRun, seatAttach}, coordCommands(), harnessCommands(), migrateCommands())
+}
 
 // Main runs the process's command line and returns its exit code.
 func Main(options ...mosaic.Option) int {

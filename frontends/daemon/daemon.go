@@ -108,7 +108,7 @@ func (d *Daemon) start(ctx context.Context, config Config) error {
 	d.metrics = newMetrics(d)
 	d.engine = engine.New(engine.Config{
 		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail, Approvals: d.approvals,
-		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(config), config.Ports), DigestKey: keys.Digests, Observe: d.observe,
+		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(config), d.coordPorts(), config.Ports), DigestKey: keys.Digests, Observe: d.observe,
 	})
 	if err := d.openDoors(ctx, config); err != nil {
 		return err

@@ -19,5 +19,8 @@ func All() []mosaictest.Case {
 		seatCases(),
 		kernelCases(),
 		macpCases(),
+		coordCases(),
+		harnessCases(),
+		migrateCases(),
 	)
 }

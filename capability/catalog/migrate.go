@@ -1,0 +1,5 @@
+package catalog
+
+import "github.com/mosaicstack/mosaic/capability"
+
+func migrateDomains() []capability.Domain { return nil }

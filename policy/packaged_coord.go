@@ -1,0 +1,3 @@
+package policy
+
+func coordGrants() []Rule { return nil }
