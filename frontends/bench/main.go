@@ -21,6 +21,9 @@ var suites = []struct {
 	{"broker", broker},
 	{"mcp", mcpStart},
 	{"gates", gates},
+	{"coord", coordSuite},
+	{"harness", harnessSuite},
+	{"migrate", migrateSuite},
 }
 
 func main() {
