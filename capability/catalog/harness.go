@@ -1,5 +1,8 @@
 package catalog
 
-import "github.com/mosaicstack/mosaic/capability"
+import (
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/skill"
+)
 
-func harnessDomains() []capability.Domain { return nil }
+func harnessDomains() []capability.Domain { return []capability.Domain{skill.Domain} }

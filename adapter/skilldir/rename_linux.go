@@ -1,0 +1,8 @@
+package skilldir
+
+import "golang.org/x/sys/unix"
+
+// renameExclusive fails if to exists.
+func renameExclusive(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}
