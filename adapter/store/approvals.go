@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -18,18 +17,17 @@ import (
 // approvalVersion is the version of a stored request.
 const approvalVersion = 1
 
+const approvalsTopic = "approvals"
+
 // Approvals implements approval.Gate and approval.Docket.
 type Approvals struct {
-	db      *DB
-	aead    cipher.AEAD
-	changed atomic.Pointer[chan struct{}]
+	db   *DB
+	aead cipher.AEAD
 }
 
-// Approvals returns the requests for approval, whose private input aead seals. Call it once.
+// Approvals returns the requests for approval, whose private input aead seals.
 func (db *DB) Approvals(aead cipher.AEAD) *Approvals {
-	a := &Approvals{db: db, aead: aead}
-	a.changed.Store(new(make(chan struct{})))
-	return a
+	return &Approvals{db: db, aead: aead}
 }
 
 // storedRequest scans a request, as it stands now.
@@ -96,7 +94,7 @@ func fileRequest(tx *Tx, r approval.Request, box string) error {
 }
 
 func (a *Approvals) update(tx *Tx, r approval.Request) error {
-	tx.OnCommit(func() { close(*a.changed.Swap(new(make(chan struct{})))) })
+	tx.Signal(approvalsTopic)
 	text, err := json.Marshal(r)
 	if err == nil {
 		_, err = tx.Exec(`UPDATE approvals SET state = $1, request = $2 WHERE id = $3`, string(r.State), string(text), r.ID)
@@ -105,7 +103,7 @@ func (a *Approvals) update(tx *Tx, r approval.Request) error {
 }
 
 // Changed implements approval.Docket.
-func (a *Approvals) Changed() <-chan struct{} { return *a.changed.Load() }
+func (a *Approvals) Changed() <-chan struct{} { return a.db.Watch(approvalsTopic) }
 
 // Change implements approval.Docket.
 func (a *Approvals) Change(ctx context.Context, id string, change func(*approval.Request) error) (approval.Request, error) {

@@ -4,10 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"sync"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/operation"
 )
 
@@ -19,65 +20,70 @@ const (
 
 // Ledger implements operation.Ledger.
 type Ledger struct {
-	db *DB
-	// holds has a channel for each held key, which is closed on release.
-	holds sync.Map
+	db    *DB
+	holds holds
 }
-
-type holdKey struct{ owner, key string }
 
 // Ledger opens the ledger. Call it once.
-func (db *DB) Ledger() *Ledger { return &Ledger{db: db} }
+func (db *DB) Ledger() *Ledger { return &Ledger{db: db, holds: holds{cluster: db.cluster}} }
 
-func scanEntry(rows *sql.Rows) (e operation.Entry, err error) {
+func holdName(owner, key string) string { return strconv.Quote(owner) + key }
+
+// scanClaim returns an entry with the text that it was stored as.
+func scanClaim(rows *sql.Rows) (c claim, err error) {
 	var state operation.State
-	var entry []byte
-	if err = rows.Scan(&state, &entry); err == nil {
-		err = json.Unmarshal(entry, &e)
+	if err = rows.Scan(&state, &c.stored); err == nil {
+		err = json.Unmarshal([]byte(c.stored), &c.entry)
 	}
-	if e.Version > operation.FormatVersion {
-		err = fmt.Errorf("a ledger entry has format %d, which needs a newer mosaicd", e.Version)
+	if c.entry.Version > operation.FormatVersion {
+		err = fmt.Errorf("a ledger entry has format %d, which needs a newer mosaicd", c.entry.Version)
 	}
-	e.State = state
-	return e, err
+	c.entry.State = state
+	return c, err
 }
 
-// Recover turns the writes that a crash left under way into uncertain ones, and returns
-// them. Call it before any key is held.
-func (l *Ledger) Recover(ctx context.Context) ([]operation.Entry, error) {
+func scanEntry(rows *sql.Rows) (operation.Entry, error) {
+	c, err := scanClaim(rows)
+	return c.entry, err
+}
+
+// Recover turns the writes whose process died into uncertain ones, and returns them.
+func (l *Ledger) Recover(ctx context.Context) (orphans []operation.Entry, _ error) {
 	entries, err := query(ctx, l.db, scanEntry, selectEntries+unresolved+` AND state = 'pending'`)
-	if err != nil || len(entries) == 0 {
-		return nil, err
+	for _, e := range entries {
+		release, _, _ := l.holds.try(ctx, holdName(e.Owner, e.Key))
+		if release == nil {
+			continue
+		}
+		var changed int64
+		err := l.db.Write(ctx, func(tx *Tx) (err error) {
+			changed, err = tx.Exec(`UPDATE operations SET state = 'uncertain' WHERE owner = $1 AND key = $2 AND state = 'pending'`, e.Owner, e.Key)
+			return err
+		})
+		if release(); err != nil {
+			return orphans, err
+		}
+		if changed > 0 {
+			orphans = append(orphans, e)
+		}
 	}
-	return entries, l.db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.Exec(`UPDATE operations SET state = 'uncertain' WHERE ` + unresolved)
-		return err
-	})
+	return orphans, err
 }
 
 // Hold implements operation.Ledger.
 func (l *Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, error) {
-	c := &claim{ledger: l, id: holdKey{owner, key}, released: make(chan struct{})}
-	for {
-		other, held := l.holds.LoadOrStore(c.id, c.released)
-		if !held {
-			break
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	entries, err := query(ctx, l.db, scanEntry, selectEntries+`owner = $1 AND key = $2`, owner, key)
+	release, err := l.holds.take(ctx, holdName(owner, key))
 	if err != nil {
-		c.Release()
 		return nil, err
 	}
-	if len(entries) > 0 {
-		c.entry = entries[0]
+	found, err := query(ctx, l.db, scanClaim, selectEntries+`owner = $1 AND key = $2`, owner, key)
+	if err != nil {
+		release()
+		return nil, err
 	}
-	return c, nil
+	c := append(found, claim{})[0]
+	c.db, c.release = l.db, release
+	return &c, nil
 }
 
 // Unresolved implements operation.Ledger.
@@ -102,40 +108,54 @@ func (l *Ledger) List(ctx context.Context, owner string, unresolvedOnly bool, li
 	}
 	entries, err := query(ctx, l.db, scanEntry, selectEntries+states+` AND owner = $1 ORDER BY created_at DESC LIMIT $2`, owner, limit)
 	for i, e := range entries {
-		if _, held := l.holds.Load(holdKey{owner, e.Key}); e.State == operation.Pending && !held {
+		if e.State != operation.Pending {
+			continue
+		}
+		if release, _, _ := l.holds.try(ctx, holdName(owner, e.Key)); release != nil {
 			entries[i].State = operation.Uncertain
+			release()
 		}
 	}
 	return entries, err
 }
 
 type claim struct {
-	ledger   *Ledger
-	id       holdKey
-	released chan struct{}
-	entry    operation.Entry
+	db      *DB
+	release func()
+	entry   operation.Entry
+	// stored is the entry's text as last confirmed, and sent the last that was tried.
+	stored, sent string
 }
 
 func (c *claim) Entry() operation.Entry { return c.entry }
 
+// Save replaces only what this claim has seen or written. A hold is lost when PostgreSQL
+// restarts, and then this alone keeps two replicas from both sending.
 func (c *claim) Save(ctx context.Context, e operation.Entry) error {
 	entry, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
-	return c.ledger.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) (err error) {
+	stored, sent, text := c.stored, c.sent, string(entry)
+	c.sent = text
+	saved := new(int64)
+	err = c.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) (err error) {
 		if e.State == operation.Free {
-			_, err = tx.Exec(`DELETE FROM operations WHERE owner = $1 AND key = $2`, e.Owner, e.Key)
+			_, err = tx.Exec(`DELETE FROM operations WHERE owner = $1 AND key = $2 AND entry IN ($3, $4)`, e.Owner, e.Key, stored, sent)
 			return err
 		}
-		_, err = tx.Exec(`INSERT INTO operations (owner, key, digest, state, created_at, entry) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT (owner, key) DO UPDATE SET state = excluded.state, entry = excluded.entry`,
-			e.Owner, e.Key, e.Digest, string(e.State), e.CreatedAt.UnixMicro(), string(entry))
+		*saved, err = tx.Exec(`INSERT INTO operations (owner, key, digest, state, created_at, entry) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (owner, key) DO UPDATE SET state = excluded.state, entry = excluded.entry WHERE operations.entry IN ($7, $8)`,
+			e.Owner, e.Key, e.Digest, string(e.State), e.CreatedAt.UnixMicro(), text, stored, sent)
 		return err
 	}})
+	if err == nil && *saved == 0 && e.State != operation.Free {
+		return envelope.Uncertain.New("operation.in_progress", "another replica has taken over this key; run `mosaic operation reconcile %s`", e.Key)
+	}
+	if err == nil {
+		c.stored = text
+	}
+	return err
 }
 
-func (c *claim) Release() {
-	c.ledger.holds.Delete(c.id)
-	close(c.released)
-}
+func (c *claim) Release() { c.release() }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"sync"
 
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/identity"
@@ -22,11 +21,9 @@ const (
 type Messages struct {
 	db     *DB
 	roster identity.Roster
-	// arrivals has a channel for each watched inbox, which is closed when mail comes.
-	arrivals sync.Map
 }
 
-// Messages opens the native transport between the seats of a roster. Call it once.
+// Messages opens the native transport between the seats of a roster.
 func (db *DB) Messages(roster identity.Roster) *Messages { return &Messages{db: db, roster: roster} }
 
 // For returns the transport as one seat uses it.
@@ -50,12 +47,11 @@ func (ms *Messages) Peers(context.Context) ([]comms.Address, error) {
 
 // Send stores m, and wakes its recipient as soon as that is durable.
 func (ms *Messages) Send(ctx context.Context, m comms.Message) (comms.Delivery, error) {
+	if err := storable([]any{m.Subject, m.ReplyTo}); err != nil { // or it would fail its whole group
+		return "", err
+	}
 	return comms.Delivered, ms.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) error {
-		tx.OnCommit(func() {
-			if arrival, watched := ms.arrivals.LoadAndDelete(m.To); watched {
-				close(arrival.(chan struct{}))
-			}
-		})
+		tx.Signal(inboxTopic(m.To))
 		_, err := tx.Exec(`INSERT INTO messages (id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, body)
 			VALUES ($1, $2, $3, $4, FALSE, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
 			m.ID, string(m.From), string(m.To), m.SentAt.UnixMicro(), m.Subject, m.ReplyTo, m.CorrelationID, []byte(m.Body))
@@ -108,6 +104,7 @@ func (*Messages) Refresh(context.Context) error { return nil }
 func (*Messages) Flush(context.Context) {}
 
 func (i inbox) Watch(ctx context.Context) func() {
-	arrival, _ := i.arrivals.LoadOrStore(i.self, make(chan struct{}))
-	return comms.Until(ctx, arrival.(chan struct{}))
+	return comms.Until(ctx, i.db.Watch(inboxTopic(i.self)))
 }
+
+func inboxTopic(of comms.Address) string { return "inbox " + string(of) }

@@ -7,7 +7,7 @@ import (
 )
 
 // mirror is a small table kept in memory, because every call reads it. Writers change
-// it in Tx.OnCommit, so that it never differs from the database for a caller.
+// it through Tx.changed, and DB.Refresh brings in what other replicas wrote.
 type mirror[T any] struct {
 	mu   sync.RWMutex
 	rows map[string]T
@@ -27,6 +27,16 @@ func (m *mirror[T]) put(key string, row T) {
 		m.rows = map[string]T{}
 	}
 	m.rows[key] = row
+}
+
+func (m *mirror[T]) replace(rows []T, keyOf func(T) string) {
+	byKey := make(map[string]T, len(rows))
+	for _, row := range rows {
+		byKey[keyOf(row)] = row
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.rows = byKey
 }
 
 func (m *mirror[T]) delete(key string) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -10,9 +11,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/policy"
 )
+
+const policiesTable = "policies"
 
 // Policies implements policies.Store.
 type Policies struct {
@@ -24,9 +28,13 @@ type Policies struct {
 // Policies loads the policy in force. Call it once.
 func (db *DB) Policies(ctx context.Context) (*Policies, error) {
 	p := &Policies{db: db}
-	latest, err := p.Revision(ctx, math.MaxInt32)
-	p.current.Store(policy.New(latest.Document, latest.Revision.Revision))
-	return p, err
+	return p, db.mirror(ctx, policiesTable, func(ctx context.Context) error {
+		latest, err := p.Revision(ctx, math.MaxInt32)
+		if err == nil {
+			p.current.Store(policy.New(latest.Document, latest.Revision.Revision))
+		}
+		return err
+	})
 }
 
 // Current implements policies.Store.
@@ -81,8 +89,11 @@ func (p *Policies) Apply(ctx context.Context, doc policy.Document, author string
 	}
 	text, _ := json.Marshal(doc, json.Deterministic(true)) // plain data always marshals
 	return policies.Describe(next, author, at).Revision, p.db.Write(ctx, func(tx *Tx) error {
-		tx.OnCommit(func() { p.current.Store(next) })
-		_, err := tx.Exec(`INSERT INTO policies (revision, document, author, created_at) VALUES ($1, $2, $3, $4)`, next.Revision, string(text), author, at.UnixMicro())
-		return err
+		added, err := tx.Exec(`INSERT INTO policies (revision, document, author, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			next.Revision, string(text), author, at.UnixMicro())
+		if err == nil && added == 0 {
+			return envelope.Failed.New("policy.conflict", "another policy was applied at the same moment; see `mosaic policy show`, and apply yours again")
+		}
+		return cmp.Or(err, tx.changed(policiesTable, func() { p.current.Store(next) }))
 	})
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/cipher"
 	"database/sql"
@@ -16,6 +17,8 @@ import (
 
 // sealVersion starts every sealed secret: AES-256-GCM, then base64.
 const sealVersion = "v1:"
+
+const secretsTable = "secrets"
 
 // Secrets implements secret.Vault and capability.Credentials.
 type Secrets struct {
@@ -45,14 +48,18 @@ func (s sealed) described() secret.Stored {
 // Secrets loads the secrets, which stay sealed in memory too. Call it once.
 func (db *DB) Secrets(ctx context.Context, aead cipher.AEAD) (*Secrets, error) {
 	v := &Secrets{db: db, aead: aead}
-	all, err := query(ctx, db, func(rows *sql.Rows) (s sealed, err error) {
+	return v, db.mirror(ctx, secretsTable, v.load)
+}
+
+func (v *Secrets) load(ctx context.Context) error {
+	all, err := query(ctx, v.db, func(rows *sql.Rows) (s sealed, err error) {
 		err = rows.Scan(&s.Name, &s.seat, &s.URL, &s.box, micros{&s.UpdatedAt})
 		return s, err
 	}, `SELECT name, seat, url, sealed, updated_at FROM secrets`)
-	for _, s := range all {
-		v.secrets.put(secretKey(s.Name, s.seat), s)
+	if err == nil {
+		v.secrets.replace(all, func(s sealed) string { return secretKey(s.Name, s.seat) })
 	}
-	return v, err
+	return err
 }
 
 // Put implements secret.Vault.
@@ -60,11 +67,10 @@ func (v *Secrets) Put(ctx context.Context, name, seat, url string, value redact.
 	s := sealed{Stored: secret.Stored{Name: name, URL: url, UpdatedAt: now()}, seat: seat}
 	s.box = sealVersion + base64.StdEncoding.EncodeToString(v.aead.Seal(nil, nil, []byte(value), s.binding()))
 	return s.described(), v.db.Write(ctx, func(tx *Tx) error {
-		tx.OnCommit(func() { v.secrets.put(secretKey(name, seat), s) })
 		_, err := tx.Exec(`INSERT INTO secrets (name, seat, url, sealed, updated_at) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (name, seat) DO UPDATE SET url = excluded.url, sealed = excluded.sealed, updated_at = excluded.updated_at`,
 			name, seat, url, s.box, s.UpdatedAt.UnixMicro())
-		return err
+		return cmp.Or(err, tx.changed(secretsTable, func() { v.secrets.put(secretKey(name, seat), s) }))
 	})
 }
 
@@ -72,9 +78,8 @@ func (v *Secrets) Put(ctx context.Context, name, seat, url string, value redact.
 func (v *Secrets) Remove(ctx context.Context, name, seat string) (secret.Stored, bool, error) {
 	s, found := v.secrets.get(secretKey(name, seat))
 	return s.described(), found, v.db.Write(ctx, func(tx *Tx) error {
-		tx.OnCommit(func() { v.secrets.delete(secretKey(name, seat)) })
 		_, err := tx.Exec(`DELETE FROM secrets WHERE name = $1 AND seat = $2`, name, seat)
-		return err
+		return cmp.Or(err, tx.changed(secretsTable, func() { v.secrets.delete(secretKey(name, seat)) }))
 	})
 }
 

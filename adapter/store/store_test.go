@@ -1,11 +1,8 @@
 package store_test
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
-	"log/slog"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +11,7 @@ import (
 	"github.com/matryer/is"
 
 	"github.com/mosaicstack/mosaic/adapter/store"
+	"github.com/mosaicstack/mosaic/adapter/store/storetest"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/operation"
@@ -21,38 +19,22 @@ import (
 	"github.com/mosaicstack/mosaic/policy"
 )
 
-func openAt(t *testing.T, path string) *store.DB {
-	db, err := store.Open(t.Context(), path, slog.New(slog.DiscardHandler))
-	is.New(t).NoErr(err)
-	t.Cleanup(func() { is.New(t).NoErr(db.Close()) })
-	return db
-}
-
-func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "odd ?#% name.db") }
-
-// tamper runs statements as someone with the file, but not the key, could.
-func tamper(t *testing.T, path, statements string) {
-	raw, err := sql.Open("sqlite", "file:"+strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(path))
-	is.New(t).NoErr(err)
-	defer raw.Close()
-	_, err = raw.ExecContext(t.Context(), statements)
-	is.New(t).NoErr(err)
-}
+// These tests run on SQLite, and again on PostgreSQL from the end-to-end suite.
 
 func TestLedgerContract(t *testing.T) {
-	ledgertest.Run(t, func(t *testing.T) operation.Ledger { return openAt(t, newPath(t)).Ledger() })
+	ledgertest.Run(t, func(t *testing.T) operation.Ledger { return storetest.New(t).Open(t).Ledger() })
 }
 
 func TestANewerSchemaIsRefused(t *testing.T) {
-	path := newPath(t)
-	openAt(t, path)
-	tamper(t, path, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
-	_, err := store.Open(t.Context(), path, slog.New(slog.DiscardHandler))
+	database := storetest.New(t)
+	database.Open(t)
+	is.New(t).NoErr(database.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
+	_, err := database.TryOpen(t.Context())
 	is.New(t).True(err != nil && strings.Contains(err.Error(), "newer mosaicd"))
 }
 
 func TestAJobThatFailsTakesNoOtherWithIt(t *testing.T) {
-	is, db := is.New(t), openAt(t, newPath(t))
+	is, db := is.New(t), storetest.New(t).Open(t)
 	var wg sync.WaitGroup
 	for i := range 40 {
 		wg.Go(func() {
@@ -75,8 +57,8 @@ func TestAJobThatFailsTakesNoOtherWithIt(t *testing.T) {
 
 var epoch = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func filledTrail(t *testing.T, path string, records int) *store.Trail {
-	trail, err := openAt(t, path).Trail(t.Context(), []byte("key"))
+func filledTrail(t *testing.T, database storetest.Database, records int) *store.Trail {
+	trail, err := database.Open(t).Trail(t.Context(), []byte("key"))
 	is.New(t).NoErr(err)
 	var wg sync.WaitGroup
 	for i := range records {
@@ -103,11 +85,11 @@ func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 		`DELETE FROM trail WHERE seq > 4`:                                                               "record 5: the records from here on were removed",
 		`UPDATE trail_index SET actor = 'seat:other' WHERE seq = 3`:                                     "record 3: its entry in the search index",
 	} {
-		path := newPath(t)
-		trail := filledTrail(t, path, 6)
+		database := storetest.New(t)
+		trail := filledTrail(t, database, 6)
 		last, err := trail.Verify(t.Context())
 		is.New(t).True(err == nil && last.Seq == 6)
-		tamper(t, path, statements)
+		is.New(t).NoErr(database.Exec(t.Context(), statements))
 		if _, err = trail.Verify(t.Context()); envelope.StatusOf(err) != envelope.Failed || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want %q, got %v", statements, want, err)
 		}
@@ -115,7 +97,7 @@ func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 }
 
 func TestSearchAppliesEveryCondition(t *testing.T) {
-	is, trail := is.New(t), filledTrail(t, newPath(t), 60)
+	is, trail := is.New(t), filledTrail(t, storetest.New(t), 60)
 	seconds := func(f audit.Filter, limit int) (found []int) {
 		events, err := trail.Search(t.Context(), f, 60, limit)
 		is.NoErr(err)

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -16,16 +18,24 @@ import (
 // chunk is how many records are read, or indexed, at a time.
 const chunk = 1000
 
+const (
+	selectHead    = `SELECT seq, hash FROM trail ORDER BY seq DESC LIMIT 1`
+	selectIndexed = `SELECT coalesce(max(seq), 0) FROM trail_index`
+	trailTopic    = "trail"
+)
+
 // Trail implements audit.Trail and audit.Archive.
 type Trail struct {
 	db  *DB
 	key []byte
-	// tip is the last link written, committed or not. Only the writer touches it.
-	tip audit.Link
+	// Only the writer touches these: the group that it is in, that group's records, and
+	// the last of their links.
+	group   int64
+	pending [][]any
+	tip     audit.Link
 
-	mu    sync.Mutex
-	head  audit.Link // the last link committed
-	grown chan struct{}
+	// head is the last link known to be committed.
+	head atomic.Pointer[audit.Link]
 
 	indexing sync.Mutex
 	indexed  int64
@@ -34,17 +44,17 @@ type Trail struct {
 // Trail opens the trail under its key. Call it once.
 func (db *DB) Trail(ctx context.Context, key []byte) (*Trail, error) {
 	t := &Trail{db: db, key: key}
-	err := db.Write(ctx, func(tx *Tx) error {
-		err := tx.Scan(`SELECT seq, hash FROM trail ORDER BY seq DESC LIMIT 1`, nil, &t.tip.Seq, &t.tip.Hash)
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
-			return err
+	var head audit.Link
+	t.head.Store(&head)
+	return t, db.Write(ctx, func(tx *Tx) error {
+		err := tx.Scan(selectHead, nil, &head.Seq, &head.Hash)
+		if err == nil || errors.Is(err, sql.ErrNoRows) {
+			err = tx.Scan(selectIndexed, nil, &t.indexed)
 		}
 		// An index that reaches past the trail is what is left of a tail that was cut off.
-		return tx.Scan(`SELECT coalesce(max(seq), 0) FROM trail_index`, nil, &t.indexed)
+		head.Seq = max(head.Seq, t.indexed)
+		return err
 	})
-	t.tip.Seq = max(t.tip.Seq, t.indexed)
-	t.head = t.tip
-	return t, err
 }
 
 // Append implements audit.Trail.
@@ -55,13 +65,14 @@ func (t *Trail) Append(ctx context.Context, r audit.Record) (string, error) {
 	}
 	link := new(audit.Link)
 	err = t.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) error {
-		if t.tip == t.head { // the group's first record; the writer alone changes head
-			tx.undo, tx.done = append(tx.undo, func() { t.tip = t.head }), append(tx.done, t.advance)
+		if t.group != tx.group {
+			if err := t.join(tx); err != nil {
+				return err
+			}
 		}
 		t.tip = t.tip.Next(t.key, record)
-		*link = t.tip
-		_, err := tx.Exec(`INSERT INTO trail (seq, hash, record) VALUES ($1, $2, $3)`, link.Seq, link.Hash, string(record))
-		return err
+		*link, t.pending = t.tip, append(t.pending, []any{t.tip.Seq, t.tip.Hash, string(record)})
+		return nil
 	}})
 	if err != nil {
 		return "", err
@@ -69,23 +80,50 @@ func (t *Trail) Append(ctx context.Context, r audit.Record) (string, error) {
 	return link.EventID(), nil
 }
 
-func (t *Trail) advance() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.head = t.tip; t.grown != nil {
-		close(t.grown)
-		t.grown = nil
+// join starts a group's records where the committed trail ends.
+func (t *Trail) join(tx *Tx) error {
+	t.group, t.pending = tx.group, nil
+	tx.last = append(tx.last, func() error { return tx.insert(`INSERT INTO trail (seq, hash, record) VALUES %s`, t.pending) })
+	tx.OnCommit(func() { t.advance(t.tip) })
+	var err error
+	if t.db.Shared() {
+		err = t.catchUp(Rows(tx, scanLink, selectHead))
+	}
+	t.tip = *t.head.Load()
+	return err
+}
+
+// catchUp takes note of the last record, which another replica may have written.
+func (t *Trail) catchUp(last []audit.Link, err error) error {
+	for _, link := range last {
+		t.advance(link)
+	}
+	return err
+}
+
+// advance never goes back, so that records which were cut off leave a gap.
+func (t *Trail) advance(to audit.Link) {
+	for head := t.head.Load(); head.Seq < to.Seq; head = t.head.Load() {
+		if t.head.CompareAndSwap(head, &to) {
+			t.db.wake(trailTopic)
+		}
 	}
 }
 
-// Head implements audit.Archive.
-func (t *Trail) Head() (audit.Link, <-chan struct{}) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.grown == nil {
-		t.grown = make(chan struct{})
+// Head implements audit.Archive. Another replica's record closes the channel only when
+// this one next looks, as Index does.
+func (t *Trail) Head(ctx context.Context) (audit.Link, <-chan struct{}, error) {
+	var err error
+	if t.db.Shared() {
+		err = t.catchUp(query(ctx, t.db, scanLink, selectHead))
 	}
-	return t.head, t.grown
+	grown := t.db.Watch(trailTopic)
+	return *t.head.Load(), grown, err
+}
+
+func scanLink(rows *sql.Rows) (l audit.Link, err error) {
+	err = rows.Scan(&l.Seq, &l.Hash)
+	return l, err
 }
 
 // row is a record as it is stored.
@@ -140,8 +178,8 @@ func (t *Trail) Events(ctx context.Context, after, upTo int64) iter.Seq2[audit.E
 // Verify implements audit.Archive. It checks the index too, since a changed one would
 // hide records from a search.
 func (t *Trail) Verify(ctx context.Context) (last audit.Link, _ error) {
-	head, _ := t.Head()
-	if err := t.Index(ctx); err != nil {
+	head, _, err := t.Head(ctx)
+	if err = cmp.Or(err, t.Index(ctx)); err != nil {
 		return last, err
 	}
 	for rows, err := range t.chunks(ctx, 0, head.Seq) {

@@ -38,30 +38,31 @@ func termsOf(r row) terms {
 func (t *Trail) Index(ctx context.Context) error {
 	t.indexing.Lock()
 	defer t.indexing.Unlock()
-	head, _ := t.Head()
+	head, _, err := t.Head(ctx)
+	if err != nil || head.Seq == t.indexed {
+		return err
+	}
+	indexed, err := query(ctx, t.db, scanValue[int64], selectIndexed) // another replica may be ahead
+	if err != nil {
+		return err
+	}
+	t.indexed = indexed[0]
 	for rows, err := range t.chunks(ctx, t.indexed, head.Seq) {
 		if err != nil {
 			return err
 		}
-		batch := make([]terms, len(rows))
+		batch := make([][]any, len(rows))
 		for i, r := range rows {
-			batch[i] = termsOf(r)
+			x := termsOf(r)
+			batch[i] = []any{x.seq, x.at, x.actor, x.capability, x.status, x.correlation}
 		}
-		if err := t.db.Write(context.WithoutCancel(ctx), func(tx *Tx) error { return insertTerms(tx, batch) }); err != nil {
-			return err
-		}
-		t.indexed = rows[len(rows)-1].Seq
-	}
-	return nil
-}
-
-func insertTerms(tx *Tx, batch []terms) error {
-	for _, x := range batch {
-		_, err := tx.Exec(`INSERT INTO trail_index (seq, at, actor, capability, status, correlation) VALUES ($1, $2, $3, $4, $5, $6)`,
-			x.seq, x.at, x.actor, x.capability, x.status, x.correlation)
+		err := t.db.Write(context.WithoutCancel(ctx), func(tx *Tx) error {
+			return tx.insert(`INSERT INTO trail_index (seq, at, actor, capability, status, correlation) VALUES %s ON CONFLICT DO NOTHING`, batch)
+		})
 		if err != nil {
 			return err
 		}
+		t.indexed = rows[len(rows)-1].Seq
 	}
 	return nil
 }

@@ -15,49 +15,6 @@ import (
 // maxGroup is the most jobs in one commit.
 const maxGroup = 512
 
-// Tx is the transaction that a group of jobs shares. Its statements are prepared once.
-type Tx struct {
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	// undo and done run after a rollback and after a commit.
-	undo, done []func()
-}
-
-func (tx *Tx) prepare(statement string) (stmt *sql.Stmt, err error) {
-	if stmt = tx.statements[statement]; stmt == nil {
-		if stmt, err = tx.conn.PrepareContext(context.Background(), statement); err == nil {
-			tx.statements[statement] = stmt
-		}
-	}
-	return stmt, err
-}
-
-// Exec runs a statement, whose text must be a constant, and returns the rows affected.
-func (tx *Tx) Exec(statement string, args ...any) (int64, error) {
-	stmt, err := tx.prepare(statement) //nolint:sqlclosecheck // kept until the writer stops
-	if err != nil {
-		return 0, err
-	}
-	result, err := stmt.Exec(args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-// Scan reads the first row of a query, or returns sql.ErrNoRows.
-func (tx *Tx) Scan(statement string, args []any, into ...any) error {
-	stmt, err := tx.prepare(statement) //nolint:sqlclosecheck // kept until the writer stops
-	if err != nil {
-		return err
-	}
-	return stmt.QueryRow(args...).Scan(into...)
-}
-
-// OnCommit runs f once the job's writes are durable, before its caller hears of it and in
-// the order of commits. That makes it the place to update a cache or wake a waiter.
-func (tx *Tx) OnCommit(f func()) { tx.done = append(tx.done, f) }
-
 type job struct {
 	run func(*Tx) error
 	// atomic says that the job is one statement, so it needs no savepoint, and that it
@@ -75,17 +32,13 @@ type writer struct {
 	log      *slog.Logger
 }
 
-func startWriter(ctx context.Context, pool *sql.DB, log *slog.Logger) (*writer, error) {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
+func startWriter(db *DB, log *slog.Logger) *writer {
 	w := &writer{
-		tx:   Tx{conn: conn, statements: map[string]*sql.Stmt{}},
+		tx:   Tx{db: db, statements: map[string]*sql.Stmt{}},
 		jobs: make(chan job, maxGroup), stopping: make(chan struct{}), stopped: make(chan struct{}), log: log,
 	}
 	go w.loop()
-	return w, nil
+	return w
 }
 
 // Write runs f in a transaction, and returns once that is durable. If f fails, only its
@@ -136,37 +89,17 @@ func (w *writer) loop() {
 func (w *writer) commit(group []job) {
 	tx, refusals := &w.tx, make([]error, len(group))
 	err := tx.run(group, refusals)
-	after := tx.done
 	if w.note(err); err != nil {
-		_, _ = tx.Exec("ROLLBACK") // a full disk has rolled back already
-		after = tx.undo
+		tx.abandon()
+		tx.done = nil
 	}
-	for _, f := range after {
+	for _, f := range tx.done {
 		f()
 	}
-	tx.done, tx.undo = nil, nil
+	tx.last, tx.done = nil, nil
 	for i, j := range group {
 		j.result <- cmp.Or(err, refusals[i])
 	}
-}
-
-// run commits the group, and notes each job's own error in refusals.
-func (tx *Tx) run(group []job, refusals []error) error {
-	if len(group) == 1 && group[0].atomic {
-		return group[0].run(tx) // one statement commits by itself
-	}
-	_, err := tx.Exec("BEGIN IMMEDIATE")
-	for i := 0; i < len(group) && err == nil; i++ {
-		if group[i].atomic {
-			err = group[i].run(tx)
-		} else {
-			refusals[i], err = tx.isolate(group[i].run)
-		}
-	}
-	if err == nil {
-		_, err = tx.Exec("COMMIT")
-	}
-	return err
 }
 
 func (w *writer) note(err error) {
@@ -178,28 +111,8 @@ func (w *writer) note(err error) {
 	}
 }
 
-// isolate runs f under a savepoint. refusal is f's own error, and err the database's.
-func (tx *Tx) isolate(f func(*Tx) error) (refusal, err error) {
-	if _, err = tx.Exec("SAVEPOINT job"); err != nil {
-		return nil, err
-	}
-	hooks := len(tx.done)
-	if refusal = f(tx); refusal != nil {
-		tx.done = tx.done[:hooks]
-		if _, err = tx.Exec("ROLLBACK TO SAVEPOINT job"); err != nil {
-			return nil, refusal // it took the whole transaction with it
-		}
-	}
-	_, err = tx.Exec("RELEASE SAVEPOINT job")
-	return refusal, err
-}
-
-func (w *writer) stop() error {
+func (w *writer) stop() {
 	close(w.stopping)
 	<-w.stopped
-	var errs []error
-	for _, stmt := range w.tx.statements {
-		errs = append(errs, stmt.Close())
-	}
-	return errors.Join(append(errs, w.tx.conn.Close())...)
+	w.tx.abandon()
 }

@@ -57,7 +57,7 @@ type Archive interface {
 	// Events yields those after one position and up to another, oldest first.
 	Events(ctx context.Context, after, upTo int64) iter.Seq2[Event, error]
 	// Head returns the last link, and a channel that is closed when another follows.
-	Head() (Link, <-chan struct{})
+	Head(ctx context.Context) (Link, <-chan struct{}, error)
 	// Verify walks the whole chain, and returns its last link. A break is Broken.
 	Verify(ctx context.Context) (Link, error)
 }
@@ -69,18 +69,21 @@ type Desk struct {
 	Catalog capability.Catalog
 }
 
-// check refuses a misspelt filter, which would look like an empty trail. A name that
+// check returns the trail's head, or refuses a misspelt filter, which would look like an empty trail. A name that
 // the trail holds is fine even if it is gone or never existed.
-func (d Desk) check(ctx context.Context, f Filter, upTo int64) error {
+func (d Desk) check(ctx context.Context, f Filter) (head Link, err error) {
 	if _, err := identity.Find(d.Roster, f.Seat); f.Seat != "" && err != nil {
-		return err
+		return head, err
+	}
+	if head, _, err = d.Archive.Head(ctx); err != nil {
+		return head, err
 	}
 	if _, unknown := discovery.Find(d.Catalog, f.Capability, "capability"); f.Capability != "" && unknown != nil {
-		if seen, err := d.Archive.Search(ctx, Filter{Capability: f.Capability}, upTo, 1); len(seen) == 0 {
-			return envelope.Join(err, unknown)
+		if seen, err := d.Archive.Search(ctx, Filter{Capability: f.Capability}, head.Seq, 1); len(seen) == 0 {
+			return head, envelope.Join(err, unknown)
 		}
 	}
-	return nil
+	return head, nil
 }
 
 // emit streams the matching events between two positions, and counts them.
@@ -110,8 +113,8 @@ var EventList = capability.Define(capability.Spec{
 	Examples:    []string{"mosaic audit event list --seat dev-1 --status denied --since 1h", "mosaic audit event list --correlation-id fix-42", "mosaic audit event list --follow"},
 	Effect:      capability.Read, Access: policy.Operators, Streams: reflect.TypeFor[Event](),
 }, func(ctx context.Context, desk Desk, in ListInput) (list capability.List[Event], err error) {
-	head, _ := desk.Archive.Head()
-	if err = desk.check(ctx, in.Filter, head.Seq); err != nil {
+	head, err := desk.check(ctx, in.Filter)
+	if err != nil {
 		return list, err
 	}
 	events, err := desk.Archive.Search(ctx, in.Filter, head.Seq, min(in.Max(), MaxListed)+1)
@@ -131,8 +134,11 @@ func (d Desk) follow(ctx context.Context, f Filter, latest []Event, seen int64) 
 		}
 	}
 	for {
-		head, grown := d.Archive.Head()
-		if _, err := d.emit(ctx, f, seen, head.Seq); err != nil {
+		head, grown, err := d.Archive.Head(ctx)
+		if err == nil {
+			_, err = d.emit(ctx, f, seen, head.Seq)
+		}
+		if err != nil {
 			return err
 		}
 		select {
@@ -158,8 +164,8 @@ var EventExport = capability.Define(capability.Spec{
 	Examples: []string{"mosaic audit event export > trail.ndjson"},
 	Effect:   capability.Read, Access: policy.Operators, NotATool: true, Timeout: time.Hour,
 }, func(ctx context.Context, desk Desk, in Filter) (out Exported, err error) {
-	head, _ := desk.Archive.Head()
-	if err = desk.check(ctx, in, head.Seq); err == nil {
+	head, err := desk.check(ctx, in)
+	if err == nil {
 		out.Events, err = desk.emit(ctx, in, 0, head.Seq)
 	}
 	return out, err

@@ -35,9 +35,9 @@ var TrailCheckpoint = capability.Define(capability.Spec{
 	Description: "A chain that was cut short is still a valid chain. Only a checkpoint or a receipt shows the cut.",
 	Examples:    []string{"mosaic audit trail checkpoint --format json > checkpoint.json"},
 	Effect:      capability.Read, Access: policy.Operators,
-}, func(_ context.Context, desk Desk, _ capability.None) (Checkpoint, error) {
-	head, _ := desk.Archive.Head()
-	return checkpointAt(head), nil
+}, func(ctx context.Context, desk Desk, _ capability.None) (Checkpoint, error) {
+	head, _, err := desk.Archive.Head(ctx)
+	return checkpointAt(head), err
 })
 
 // VerifyInput holds evidence from outside the trail.

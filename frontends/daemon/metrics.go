@@ -33,7 +33,7 @@ func newMetrics(d *Daemon) *metrics {
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m.calls, m.durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		gauge("mosaic_trail_records", "Records in the trail.", func() int64 { head, _ := d.trail.Head(); return head.Seq }),
+		gauge("mosaic_trail_records", "Records in the trail.", func() int64 { head, _, _ := d.trail.Head(d.life); return head.Seq }),
 		gauge("mosaic_policy_revision", "The revision of the policy in force.", func() int64 { return int64(d.policies.Current().Revision) }),
 	)
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})

@@ -1,4 +1,3 @@
--- +goose Up
 -- request is the whole request as JSON, in the given version. inputs is its private
 -- input, sealed, and is emptied once the request has expired.
 CREATE TABLE approvals (

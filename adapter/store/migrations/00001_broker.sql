@@ -1,9 +1,14 @@
 -- Times are microseconds since 1970, in UTC.
 
--- +goose Up
 CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
+);
+
+-- A number for each table that replicas keep in memory, raised by every change to it.
+CREATE TABLE generations (
+    name   TEXT PRIMARY KEY,
+    number BIGINT NOT NULL
 );
 
 CREATE TABLE seats (
@@ -46,14 +51,14 @@ CREATE INDEX operations_unresolved ON operations (owner, digest, created_at) WHE
 
 -- The trail has no index of its own, so that a commit writes one page.
 CREATE TABLE trail (
-    seq    INTEGER PRIMARY KEY,
+    seq    {{.RowNumber}} PRIMARY KEY,
     hash   TEXT NOT NULL,
     record TEXT NOT NULL
 );
 
 -- This follows from the trail, and is filled in batches.
 CREATE TABLE trail_index (
-    seq         INTEGER PRIMARY KEY,
+    seq         {{.RowNumber}} PRIMARY KEY,
     at          BIGINT NOT NULL,
     actor       TEXT NOT NULL,
     capability  TEXT NOT NULL,

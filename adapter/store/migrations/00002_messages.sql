@@ -1,4 +1,3 @@
--- +goose Up
 -- The body comes last, so that a scan of the other columns does not read it.
 CREATE TABLE messages (
     id           TEXT PRIMARY KEY,
@@ -9,7 +8,7 @@ CREATE TABLE messages (
     subject      TEXT NOT NULL,
     reply_to     TEXT NOT NULL,
     correlation  TEXT NOT NULL,
-    body         BLOB NOT NULL
+    body         BYTEA NOT NULL
 );
 CREATE INDEX messages_by_time ON messages (recipient, sent_at, id);
 CREATE INDEX messages_unread ON messages (recipient, sent_at, id) WHERE NOT acknowledged;

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+)
+
+// query reads committed rows, each through scan.
+func query[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
+	if err := storable(args); err != nil {
+		return nil, err
+	}
+	rows, err := db.pool.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	return collect(rows, scan)
+}
+
+// Rows is query inside a write: it sees what the job has written so far.
+func Rows[T any](tx *Tx, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
+	stmt, err := tx.prepare(statement, args) //nolint:sqlclosecheck // kept with the connection
+	if err != nil {
+		return nil, err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return nil, err
+	}
+	return collect(rows, scan)
+}
+
+func collect[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) (items []T, _ error) {
+	defer rows.Close()
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, unavailable(err)
+		}
+		items = append(items, item)
+	}
+	return items, unavailable(rows.Err())
+}
+
+// scanValue scans a row of one column.
+func scanValue[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// storable refuses, on both engines, the one character that PostgreSQL's text cannot hold.
+func storable(args []any) error {
+	for _, arg := range args {
+		if text, ok := arg.(string); ok && strings.IndexByte(text, 0) >= 0 {
+			return envelope.Invalid.New("input.invalid", "the text holds a NUL character, which cannot be stored; remove it")
+		}
+	}
+	return nil
+}
+
+// unavailable classifies a database's error, after which nothing has changed.
+func unavailable(err error) error {
+	if err == nil || envelope.StatusOf(err) != "" {
+		return err
+	}
+	return envelope.Unavailable.New("store.unavailable", "mosaicd cannot use its database (%w); an operator should check its disk and log", err).Retry()
+}
+
+// micros scans a stored time.
+type micros struct{ into *time.Time }
+
+func (m micros) Scan(value any) error {
+	n, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a stored time is a %T", value)
+	}
+	*m.into = time.UnixMicro(n).UTC()
+	return nil
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
