@@ -104,7 +104,7 @@ func complete(s Spec) Spec {
 	if s.Effect == PrivilegedMutation && s.Access != policy.Operators {
 		s.Access = policy.Named
 	}
-	if s.Effect == PrivilegedMutation || s.Access == policy.Operators || s.Credential.Shared() {
+	if s.Effect == PrivilegedMutation || s.Access == policy.Operators || s.Access == policy.Visitors || s.Credential.Shared() {
 		s.Place = BrokerOnly
 	}
 	return s

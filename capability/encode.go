@@ -54,7 +54,7 @@ func (f Field) marshal(v reflect.Value) (jsontext.Value, error) {
 	return raw, nil
 }
 
-// Split sorts the members of one flat JSON object, as an MCP tool receives them, into
+// Split sorts the members of one flat JSON object, each still encoded, into
 // req and the private input.
 func (d *Definition) Split(flat map[string]jsontext.Value, req *envelope.Request) envelope.Input {
 	input := envelope.Input{}

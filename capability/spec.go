@@ -34,6 +34,9 @@ type Spec struct {
 	// NotATool keeps it from MCP and from harnesses' allow rules. Set it if the
 	// capability runs a caller's command, or takes or prints a credential.
 	NotATool bool
+	// Confidential keeps a mutation's output out of the ledger, because it holds a credential
+	// or a body. The same key then gets the verdict again, but no data. It is for [Define].
+	Confidential bool
 	// Destructive says that a mutation can remove or overwrite what exists.
 	Destructive bool
 	// What to use instead, if the capability is on its way out.

@@ -76,7 +76,7 @@ func (c *checker) reach(path, pattern string, grant bool) (reached []Subject) {
 		ids = append(ids, s.ID)
 		switch {
 		case !Match(pattern, s.ID):
-		case grant && (s.Access == Operators || !reaches(pattern, s.ID, s.Access)):
+		case grant && (s.Access == Operators || s.Access == Visitors || !reaches(pattern, s.ID, s.Access)):
 			barred = append(barred, s.ID)
 		default:
 			reached = append(reached, s)

@@ -76,11 +76,14 @@ func (p *Policy) Decide(q Query) Decision {
 	case q.Actor.Administers():
 		d.Allowed, d.Rule = true, "operator"
 		return d
-	case q.Access == Operators:
+	case q.Actor.Kind == Anonymous:
+		d.Allowed, d.Rule = q.Access == Visitors, "visitor"
+		return d
+	case q.Access == Operators, q.Access == Visitors:
 		d.Reason = q.Capability + " is for operators only"
 		return d
 	}
-	for r := range p.denies.candidates(q) {
+	for r := range p.denies.candidates(q, true) {
 		if r.names(q.Capability, Granted) && r.inScope(q, false) {
 			d.Rule, d.Reason = r.name, fmt.Sprintf("the rule %s forbids %s here", r.name, q.Capability)
 			return d
@@ -97,7 +100,8 @@ func (p *Policy) Decide(q Query) Decision {
 }
 
 func (p *Policy) grant(q Query, d *Decision) {
-	for r := range p.grants.candidates(q) {
+	// Anyone may be able to sign up, so only a grant that names a user's role reaches them.
+	for r := range p.grants.candidates(q, q.Actor.Kind != User) {
 		if !r.names(q.Capability, q.Access) || !r.inScope(q, q.Partial) {
 			continue
 		}

@@ -13,7 +13,8 @@ type Document struct {
 
 // Rule selects calls. In capabilities and scope, * matches any run of characters.
 type Rule struct {
-	// Lanes names the lanes that the rule covers; "*" is every lane.
+	// Lanes names the lanes that the rule covers; "*" is every lane, though in a grant
+	// it is no user's role.
 	Lanes []string `json:"lanes"`
 	// Seats, if given, narrows the rule to these seats within Lanes.
 	Seats []string `json:"seats,omitzero"`
@@ -48,7 +49,7 @@ const (
 	Operator Kind = "operator"
 	// User is a person who has signed in to mosaicd. The lane is the role.
 	User Kind = "user"
-	// Anonymous is a caller whom mosaicd turned away at the door.
+	// Anonymous is a caller who has not signed in, or whom mosaicd turned away at the door.
 	Anonymous Kind = "anonymous"
 )
 
@@ -86,6 +87,8 @@ const (
 	// Users is Anyone to a signed-in user, and Granted to a seat. It is for capabilities
 	// that show each caller only its own or shared records.
 	Users Access = "users"
+	// Visitors is for the gateway's sign-in routes, and is never open to a seat or a user.
+	Visitors Access = "visitors"
 	// Operators is for operators and admins, and never open to a seat.
 	Operators Access = "operators"
 )

@@ -97,13 +97,17 @@ func (r *rule) literalRepos() []string {
 }
 
 // candidates yields the rules that could cover q, some perhaps twice.
-func (ix index) candidates(q Query) iter.Seq[*rule] {
+func (ix index) candidates(q Query, everyLane bool) iter.Seq[*rule] {
 	filed, repos := ix.rules, slices.Compact([]string{fold("repo", q.Target["repo"]), ""})
 	if q.Partial && q.Target["repo"] == "" {
 		filed = ix.everywhere
 	}
+	lanes := []string{q.Actor.Lane, "*"}
+	if !everyLane {
+		lanes = lanes[:1]
+	}
 	return func(yield func(*rule) bool) {
-		for _, lane := range [...]string{q.Actor.Lane, "*"} {
+		for _, lane := range lanes {
 			for _, seat := range [...]string{q.Actor.Name, ""} {
 				for _, repo := range repos {
 					for _, r := range filed[holder{lane, seat, repo}] {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -31,11 +30,6 @@ type Topology struct {
 	Comms map[string]CommsRoute `json:"comms,omitzero"`
 	// Path is the file that was read, or "" if there is none.
 	Path string `json:"-"`
-}
-
-// BrokerEndpoint says how to reach mosaicd.
-type BrokerEndpoint struct {
-	Socket string `json:"socket"`
 }
 
 // Route names a kind of adapter and where it connects.
@@ -77,9 +71,7 @@ func (r *Resolver) parseTopology(path string, data []byte) (Topology, error) {
 	check(t.Mode == Local || t.Mode == Broker, "mode", `must be "local" or "broker"`)
 	check(t.Site == "" || ValidInstanceName(t.Site), "site", "must be "+InstanceNameRule)
 	if t.Mode == Broker {
-		var err error
-		t.Broker.Socket, err = r.Host.Expand(t.Broker.Socket)
-		check(err == nil, "broker.socket", fmt.Sprint(err))
+		r.Host.checkBroker(&t.Broker, check)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.CI)) {
 		check(t.CI[name].Kind != "", "ci."+name+".kind", "is required")

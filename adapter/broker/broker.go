@@ -3,7 +3,9 @@
 package broker
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net/http"
 	"time"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/transport/httpx"
 	"github.com/mosaicstack/mosaic/transport/socket"
 )
@@ -23,6 +26,10 @@ const grace = 30 * time.Second
 // Config says where mosaicd is.
 type Config struct {
 	Socket string
+	// URL, if set, replaces Socket. Token then says who is calling, and TLS whom to trust.
+	URL   string
+	Token func(context.Context) (redact.Secret, error)
+	TLS   *tls.Config
 	// Catalog tells reads from writes. A capability that it lacks counts as a write.
 	Catalog capability.Catalog
 	// PendingDir, if set, remembers generated keys until their reply arrives.
@@ -37,8 +44,15 @@ type Invoker struct {
 
 // New returns an invoker. It does not connect yet.
 func New(config Config) *Invoker {
-	return &Invoker{config, httpx.New(httpx.Options{Dial: socket.Dialer(config.Socket)})}
+	options := httpx.Options{TLS: config.TLS}
+	if config.URL == "" {
+		options.Dial = socket.Dialer(config.Socket)
+	}
+	return &Invoker{config, httpx.New(options)}
 }
+
+// place returns where mosaicd is.
+func (b *Invoker) place() string { return cmp.Or(b.config.URL, b.config.Socket) }
 
 // Close drops the idle connections.
 func (b *Invoker) Close() { b.http.Close() }
@@ -92,7 +106,17 @@ func (b *Invoker) post(ctx context.Context, spec capability.Spec, req envelope.R
 	if capability.ProgressOf(ctx) != nil {
 		header.Set("Accept", envelope.StreamType)
 	}
-	reply, err := b.http.Stream(ctx, httpx.Request{Method: http.MethodPost, URL: "http://mosaicd/v1/invoke", Header: header, Body: body}, !spec.Mutates())
+	if b.config.URL != "" {
+		token, err := b.config.Token(ctx)
+		if err != nil {
+			return envelope.Raw{}, err
+		}
+		header.Set("Authorization", "Bearer "+token.Reveal())
+	}
+	reply, err := b.http.Stream(ctx, httpx.Request{Method: http.MethodPost, URL: cmp.Or(b.config.URL, "http://mosaicd") + "/v1/invoke", Header: header, Body: body}, !spec.Mutates())
+	if envelope.StatusOf(err) == envelope.Unavailable && b.config.URL != "" {
+		return envelope.Raw{}, envelope.Unavailable.New("broker.unreachable", "the topology requires a broker, and %s", envelope.Classify(err, "").Message).Retry()
+	}
 	if envelope.StatusOf(err) == envelope.Unavailable {
 		return envelope.Raw{}, envelope.Unavailable.New("broker.unreachable",
 			"the topology requires a broker, and none answers at %s; start mosaicd, or check that you may use its socket", b.config.Socket).Retry()

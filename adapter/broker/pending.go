@@ -57,11 +57,11 @@ func hash(parts ...any) string {
 // settingPrefix starts the name of each write that names one thing and carries no text,
 // as closing an issue does.
 func (b *Invoker) settingPrefix(req envelope.Request) string {
-	return hash(b.config.Socket, req.Target) + "-"
+	return hash(b.place(), req.Target) + "-"
 }
 
 func (b *Invoker) linkName(req envelope.Request, input envelope.Input) string {
-	name := hash(b.config.Socket, req.CapabilityID, req.Target, req.Arguments, input)
+	name := hash(b.place(), req.CapabilityID, req.Target, req.Arguments, input)
 	namesOne := func(f capability.Field) bool { return f.Positional && f.Role == capability.Target }
 	if d := b.config.Catalog.Lookup(req.CapabilityID); d != nil && len(input) == 0 && slices.ContainsFunc(d.Fields(), namesOne) {
 		return b.settingPrefix(req) + name
@@ -72,7 +72,8 @@ func (b *Invoker) linkName(req envelope.Request, input envelope.Input) string {
 // write sends a mutation, under a generated key if it has none.
 func (b *Invoker) write(ctx context.Context, spec capability.Spec, req envelope.Request, input envelope.Input) envelope.Raw {
 	// An operator's writes set a state, and an old result must never stand for a new one.
-	tracked := b.config.PendingDir != "" && spec.Access != policy.Operators && req.Arguments[capability.DryRun] != true
+	// Nor is a digest of a password fit to be a file's name.
+	tracked := b.config.PendingDir != "" && spec.Access != policy.Operators && !spec.Confidential && req.Arguments[capability.DryRun] != true
 	earlier := req.IdempotencyKey != ""
 	var err error
 	switch {

@@ -47,6 +47,17 @@ func collect[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) (items []T,
 	return items, unavailable(rows.Err())
 }
 
+// first returns the first row that a query found, or else the error that missing makes.
+func first[T any](rows []T, err error, missing func() error) (row T, _ error) {
+	switch {
+	case err != nil:
+		return row, err
+	case len(rows) == 0:
+		return row, missing()
+	}
+	return rows[0], nil
+}
+
 // scanValue scans a row of one column.
 func scanValue[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
 	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/ci"
@@ -29,6 +30,7 @@ func All() capability.Catalog { return all() }
 
 var all = sync.OnceValue(func() capability.Catalog {
 	return capability.NewCatalog(slices.Concat(coordDomains(), harnessDomains(), migrateDomains(), []capability.Domain{
+		account.Domain,
 		approval.Domain,
 		audit.Domain,
 		ci.Domain,

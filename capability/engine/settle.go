@@ -96,6 +96,12 @@ func (j *journal) store(ctx context.Context, state operation.State, v verdict) {
 	ctx, cancel := detach(ctx, storeTimeout)
 	defer cancel()
 	j.entry.State, j.entry.Data = state, v.data
+	if j.Spec.Confidential {
+		j.entry.Data = nil
+		for i := range j.entry.Steps {
+			j.entry.Steps[i].Data = nil
+		}
+	}
 	j.entry.Diagnostics = slices.DeleteFunc(slices.Clone(v.diagnostics), aboutThisCall)
 	_ = j.claim.Save(ctx, j.entry)
 }
@@ -109,6 +115,9 @@ func (j *journal) replay() verdict {
 	j.wrote = len(j.entry.Steps) > 0
 	if !j.readOnly {
 		j.Note("operation.replayed", "this key was already used, so this is its stored result; nothing was sent")
+	}
+	if j.entry.Data == nil && j.entry.State == operation.Succeeded {
+		j.Note("operation.confidential", "its data was given once, and is not kept")
 	}
 	v := j.conclude(j.entry.Data, nil)
 	v.status, v.diagnostics = envelope.Status(j.entry.State), slices.Concat(j.entry.Diagnostics, v.diagnostics)

@@ -67,6 +67,6 @@ var Whoami = capability.Define(capability.Spec{
 
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
-	Groups:       map[string]string{"identity": "See who you are, and manage seats", "identity seat": "Manage the agents' identities"},
-	Capabilities: []capability.Entry{Whoami, SeatCreate, SeatList, SeatView, SeatEdit, SeatDisable, SeatEnable},
+	Groups:       map[string]string{"identity": "See who you are, and manage seats", "identity seat": "Manage the agents' identities", "identity token": "Let seats on other machines in"},
+	Capabilities: []capability.Entry{Whoami, SeatCreate, SeatList, SeatView, SeatEdit, SeatDisable, SeatEnable, TokenCreate, TokenList, TokenRevoke},
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/mosaicstack/mosaic/frontends/mcp"
 )
 
-// maxMessage leaves room for the largest input, in base64.
-const maxMessage = 48 << 20
-
 var mcpServe = cli.Command{
 	Path: "mcp serve", Summary: "Serve what you may do as MCP tools, on standard input and output",
 	Description: "It works in either mode. Each tool returns the envelope as structured content.",
@@ -32,7 +29,7 @@ var mcpServe = cli.Command{
 			if err != nil {
 				return err
 			}
-			err = server.Run(ctx, mcp.Draining(&sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: maxMessage}))
+			err = server.Run(ctx, mcp.Draining(&sdk.IOTransport{Reader: io.NopCloser(env.Stdin), Writer: keptOpen{env.Stdout}, MaxLineLength: mcp.MaxMessage}))
 			if err == nil || errors.Is(err, io.EOF) || ctx.Err() != nil {
 				return nil // the client has ended the session
 			}

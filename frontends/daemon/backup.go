@@ -79,17 +79,15 @@ func Restore(ctx context.Context, from, stateDir, keyFile string, keepKeyOut boo
 }
 
 func verify(ctx context.Context, path string, keys keyring.Keyring, keyFile string) (records int64, err error) {
-	db, err := openDatabase(ctx, path, keys, keyFile, slog.New(slog.DiscardHandler))
+	db, err := store.Open(ctx, path, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	trail, err := db.Trail(ctx, keys.Trail)
-	if err != nil {
+	if err := bindKey(ctx, db, keys, keyFile); err != nil {
 		return 0, err
 	}
-	last, err := trail.Verify(ctx)
-	return last.Seq, err
+	return verifyTrail(ctx, db, keys)
 }
 
 func (s State) adoptKey(keyFile string, keys keyring.Keyring) error {

@@ -8,20 +8,21 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"slices"
 	"sync"
 
-	"github.com/mosaicstack/mosaic/adapter/keyring"
 	"github.com/mosaicstack/mosaic/adapter/store"
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/catalog"
 	"github.com/mosaicstack/mosaic/capability/engine"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/capability/secret"
+	"github.com/mosaicstack/mosaic/frontends/authapi"
 	"github.com/mosaicstack/mosaic/frontends/httpapi"
 	"github.com/mosaicstack/mosaic/frontends/internal/wiring"
 	"github.com/mosaicstack/mosaic/registry"
@@ -31,8 +32,9 @@ import (
 // Config describes a daemon. Only StateDir is required.
 type Config struct {
 	StateDir string
-	// Listen is a TCP address, or "" for the sockets alone.
-	Listen string
+	// Database is the URL of a PostgreSQL database, or "" for SQLite in StateDir.
+	Database string
+	Gateway
 	// Operators names the system users who are operators, besides the daemon's own.
 	Operators []string
 	// KeyFile holds the master key, if that is kept outside StateDir.
@@ -44,6 +46,8 @@ type Config struct {
 	Ports        []capability.Provider
 	// TLS replaces the system's trust settings for connections to providers.
 	TLS *tls.Config
+	// Hasher replaces scrypt for passwords, as in a test that must be quick.
+	Hasher account.Hasher
 	// Log defaults to discarding.
 	Log *slog.Logger
 }
@@ -51,15 +55,18 @@ type Config struct {
 // Daemon is a running mosaicd.
 type Daemon struct {
 	State State
-	// Addr is the TCP address that it listens on, or "".
-	Addr string
+	// Addr is the TCP address that it listens on, and URL where people reach that. Both may be "".
+	Addr, URL string
 
+	config  Config
 	log     *slog.Logger
 	shared  wiring.Shared
 	catalog capability.Catalog
 	engine  *engine.Engine
 	doors   *doors
 	metrics *metrics
+	auth    *authapi.API
+	vigil   vigil
 
 	db        *store.DB
 	trail     *store.Trail
@@ -68,6 +75,7 @@ type Daemon struct {
 	secrets   *store.Secrets
 	policies  *store.Policies
 	approvals *store.Approvals
+	accounts  *store.Accounts
 
 	// life ends when the daemon stops; background counts the goroutines that follow it.
 	life       context.Context
@@ -78,29 +86,37 @@ type Daemon struct {
 
 // Start opens the state folder, which may be empty or missing, and serves until Close.
 func Start(ctx context.Context, config Config) (*Daemon, error) {
-	if config.Host.FS == nil {
-		config.Host = registry.ThisHost()
-	}
-	d := &Daemon{
-		log:     cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
-		catalog: catalog.All().With(config.Capabilities...),
-		shared:  wiring.Shared{Resolver: registry.NewResolver(config.Host), HTTP: httpx.New(httpx.Options{TLS: config.TLS})},
-	}
-	d.closeOnce = sync.OnceValue(d.close)
-	if err := d.start(ctx, config); err != nil {
+	d := newDaemon(config)
+	if err := d.start(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Daemon) start(ctx context.Context, config Config) error {
-	keys, err := d.openState(ctx, config)
+func newDaemon(config Config) *Daemon {
+	if config.Host.FS == nil {
+		config.Host = registry.ThisHost()
+	}
+	d := &Daemon{
+		config:  config,
+		log:     cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		catalog: catalog.All().With(config.Capabilities...),
+		shared:  wiring.Shared{Resolver: registry.NewResolver(config.Host), HTTP: httpx.New(httpx.Options{TLS: config.TLS})},
+	}
+	d.closeOnce = sync.OnceValue(d.close)
+	return d
+}
+
+func (d *Daemon) start(ctx context.Context) error {
+	keys, err := d.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	interrupted, err := d.ledger.Recover(ctx)
-	if err != nil {
-		return err
+	var port net.Listener
+	if d.config.Listen != "" {
+		if port, err = d.listen(ctx); err != nil {
+			return err
+		}
 	}
 	var stop context.CancelFunc
 	d.life, stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -108,55 +124,15 @@ func (d *Daemon) start(ctx context.Context, config Config) error {
 	d.metrics = newMetrics(d)
 	d.engine = engine.New(engine.Config{
 		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail, Approvals: d.approvals,
-		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(config), d.coordPorts(), config.Ports), DigestKey: keys.Digests, Observe: d.observe,
+		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(d.config), d.coordPorts(), d.accountPorts(), d.config.Ports), DigestKey: keys.Digests, Observe: d.observe,
 	})
-	if err := d.openDoors(ctx, config); err != nil {
+	if err := d.openDoors(port); err != nil {
 		return err
 	}
-	d.background.Go(func() { d.readBack(interrupted) })
+	d.background.Go(d.keepRecovering)
+	d.background.Go(d.keepVigil)
 	d.background.Go(d.keepIndexing)
 	return nil
-}
-
-// openState locks the folder, and opens the database under its key.
-func (d *Daemon) openState(ctx context.Context, config Config) (keys keyring.Keyring, err error) {
-	if d.State, err = stateAt(config.StateDir); err != nil {
-		return keys, err
-	}
-	lock, err := d.State.lock()
-	if err != nil {
-		return keys, err
-	}
-	d.onClose(lock.Close)
-	keys, keyFile, err := d.State.keys(config.KeyFile, config.Host)
-	if err != nil {
-		return keys, err
-	}
-	if d.db, err = openDatabase(ctx, d.State.Database(), keys, keyFile, d.log); err != nil {
-		return keys, err
-	}
-	d.onClose(d.db.Close)
-	var errs [4]error
-	d.ledger, d.approvals = d.db.Ledger(), d.db.Approvals(keys.Secrets)
-	d.trail, errs[0] = d.db.Trail(ctx, keys.Trail)
-	d.seats, errs[1] = d.db.Seats(ctx, d.State.SeatSocket)
-	d.secrets, errs[2] = d.db.Secrets(ctx, keys.Secrets)
-	d.policies, errs[3] = d.db.Policies(ctx)
-	return keys, errors.Join(errs[:]...)
-}
-
-func openDatabase(ctx context.Context, path string, keys keyring.Keyring, keyFile string, log *slog.Logger) (*store.DB, error) {
-	db, err := store.Open(ctx, path, log)
-	if err != nil {
-		return nil, err
-	}
-	if err = db.BindKey(ctx, keys.Fingerprint); errors.Is(err, store.ErrWrongKey) {
-		err = fmt.Errorf("%w than the one in %s; pass the right one with --key-file", err, keyFile)
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
 }
 
 func (d *Daemon) adminPorts() capability.Ports {

@@ -61,10 +61,10 @@ func TestStatusCodes(t *testing.T) {
 	}
 }
 
-func TestTheTCPPortServesOperationsButNoCalls(t *testing.T) {
+func TestTheTCPPortServesOperationsButNoAnonymousCalls(t *testing.T) {
 	r := newRig(t)
 	r.NoErr(r.Daemon.Close())
-	r.NoErr(r.start(daemon.Config{Listen: "127.0.0.1:0"}))
+	r.NoErr(r.start(daemon.Config{Gateway: daemon.Gateway{Listen: "127.0.0.1:0"}}))
 	r.view(r)
 	for route, want := range map[string]string{
 		"/healthz": "ok", "/readyz": "ready", "/openapi.json": `"git.issue.view.call"`,

@@ -1,16 +1,12 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -23,7 +19,9 @@ import (
 const usage = `mosaicd is the broker: it holds the credentials, applies the policy and keeps the trail.
 
 Usage:
-  mosaicd serve   --state DIR [--listen ADDR] [--operator USER] [--key-file FILE]
+  mosaicd serve   --state DIR [--listen ADDR] [--database URL] [--allow-sign-up]
+  mosaicd migrate --database URL --run | --verify
+  mosaicd move    --state DIR --database URL
   mosaicd backup  --state DIR --output FILE
   mosaicd restore --state DIR --input FILE --key-file FILE
   mosaicd version
@@ -34,7 +32,10 @@ Each command has --help. All else is done with the mosaic command, on the operat
 // A command declares its flags, and returns what runs once they are parsed.
 type command func(flags *pflag.FlagSet, config *Config) func(context.Context) error
 
-var commands = map[string]command{"serve": serveCommand, "backup": backupCommand, "restore": restoreCommand, "version": versionCommand}
+var commands = map[string]command{
+	"serve": serveCommand, "backup": backupCommand, "restore": restoreCommand, "version": versionCommand,
+	"migrate": migrateCommand, "move": moveCommand,
+}
 
 // Main runs mosaicd's command line, and returns the exit code: 2 for wrong usage and 1
 // for any other failure. config supplies what flags do not.
@@ -89,49 +90,6 @@ func parse(flags *pflag.FlagSet, args []string) error {
 		}
 	})
 	return err
-}
-
-func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) error {
-	required(flags, &config.StateDir, "state", "the `folder` for the database, the key and the sockets; it is made if missing")
-	flags.StringVar(&config.Listen, "listen", cmp.Or(config.Listen, "127.0.0.1:14242"), "TCP `address` for health, metrics and OpenAPI, or off")
-	flags.StringSliceVar(&config.Operators, "operator", config.Operators, "another system `user` who is an operator (repeatable)")
-	flags.StringVar(&config.KeyFile, "key-file", config.KeyFile, "the master key's `file` (default: systemd's credential "+keyName+", else one in the state folder)")
-	var level slog.Level
-	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error; at debug every call is logged")
-	return func(ctx context.Context) error {
-		if config.Listen == "off" {
-			config.Listen = ""
-		}
-		if os.Getenv("GOGC") == "" {
-			// The heap is so small that the default collects many times a second. The
-			// ballast, which is never touched, gives it a floor without raising its growth.
-			debug.SetGCPercent(200)
-			defer runtime.KeepAlive(make([]byte, 8<<20))
-		}
-		config.Log = cmp.Or(config.Log, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
-		d, err := Start(ctx, *config)
-		if err != nil {
-			return err
-		}
-		d.announce()
-		<-ctx.Done()
-		d.log.Info("draining")
-		defer d.log.Info("stopped")
-		return d.Close()
-	}
-}
-
-// announce logs where the daemon is, and what in its configuration will make calls fail.
-func (d *Daemon) announce() {
-	reg, err := d.shared.Resolver.Registry()
-	if err != nil {
-		d.log.Warn("forge calls will fail until the registry is corrected", "error", err)
-	}
-	for _, warning := range reg.Warnings {
-		d.log.Warn(warning.Message)
-	}
-	d.log.Info("ready", "version", setup.ThisBuild().Version, "operatorSocket", d.State.OperatorSocket(), "listen", d.Addr,
-		"seats", len(d.seats.Seats()), "policyRevision", d.policies.Current().Revision, "instances", len(reg.Gitea))
 }
 
 func backupCommand(flags *pflag.FlagSet, config *Config) func(context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/seat"
+	"github.com/mosaicstack/mosaic/frontends/httpapi"
 	"github.com/mosaicstack/mosaic/frontends/seatproxy"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -95,20 +96,11 @@ func (network) Dial(ctx context.Context, address netip.AddrPort) (net.Conn, erro
 }
 
 // withSeatProxy puts git, the proxy and the model APIs before api, for seats alone.
-func (d *Daemon) withSeatProxy(api http.Handler, config Config) http.Handler {
-	identify := func(r *http.Request) (policy.Actor, error) { return visitOf(r).identify(visitOf(r).peer) }
-	proxy := seatproxy.Proxy{TLS: config.TLS, Caller: func(r *http.Request) capability.Invoker {
-		actor, refusal := identify(r)
-		if refusal == nil {
-			return d.engine.As(actor)
-		}
-		return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, _ envelope.Input) envelope.Raw {
-			return d.engine.Refuse(ctx, actor, req, refusal)
-		})
-	}}
+func (d *Daemon) withSeatProxy(api http.Handler, door httpapi.Door) http.Handler {
+	proxy := seatproxy.Proxy{TLS: d.config.TLS, Caller: door.Caller}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if seatproxy.Wants(r) {
-			if actor, _ := identify(r); actor.Kind == policy.Seat {
+			if actor, _ := d.identify(r); actor.Kind == policy.Seat {
 				proxy.ServeHTTP(w, r)
 				return
 			}

@@ -29,6 +29,11 @@ func (s State) SeatSocket(seat string) string { return s.path("seats", seat, "br
 // Database returns the path of the SQLite database.
 func (s State) Database() string { return s.path("mosaicd.db") }
 
+// retired is where the SQLite database goes once it has been moved to PostgreSQL.
+func (s State) retired() string { return s.Database() + ".moved" }
+
+func (s State) retire() error { return os.Rename(s.Database(), s.retired()) }
+
 // KeyFile returns where the master key is unless it is given from elsewhere.
 func (s State) KeyFile() string { return s.path(keyName) }
 
@@ -68,13 +73,13 @@ func exists(path string) bool {
 
 // keys loads the master key: from the given file, else from systemd's credentials, else
 // from the folder. A key is made only beside a new database, since any other would open nothing.
-func (s State) keys(file string, host registry.Host) (keyring.Keyring, string, error) {
+func (s State) keys(file string, host registry.Host, used bool) (keyring.Keyring, string, error) {
 	if dir := host.Getenv("CREDENTIALS_DIRECTORY"); dir != "" && exists(filepath.Join(dir, keyName)) {
 		file = cmp.Or(file, filepath.Join(dir, keyName))
 	}
 	if file == "" && !exists(s.KeyFile()) {
-		if exists(s.Database()) {
-			return keyring.Keyring{}, "", fmt.Errorf("%s has a database but no key; put %s back, or pass --key-file", s, keyName)
+		if used {
+			return keyring.Keyring{}, "", fmt.Errorf("%s has a database but no key; put %s there, or pass --key-file", s, keyName)
 		}
 		if err := keyring.Generate(s.KeyFile()); err != nil {
 			return keyring.Keyring{}, "", err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/policy"
@@ -14,6 +15,14 @@ import (
 // actor's behalf after a crash.
 const RecoveryCorrelationID = "mosaicd-recovery"
 
+// keepRecovering reads back the writes that were under way when this or another replica died.
+func (d *Daemon) keepRecovering() {
+	for again := true; again; again = comms.Pause(d.life, 15*time.Second) {
+		interrupted, _ := d.ledger.Recover(d.life) // the store logs a failure, and the next round tries again
+		d.readBack(interrupted)
+	}
+}
+
 // readBack reconciles the writes that a crash interrupted. It sends nothing.
 func (d *Daemon) readBack(interrupted []operation.Entry) {
 	for _, entry := range interrupted {
@@ -21,6 +30,9 @@ func (d *Daemon) readBack(interrupted []operation.Entry) {
 		actor := policy.Actor{Kind: policy.Kind(kind), Name: name}
 		if seat, ok := d.seats.Seat(name); ok && actor.Kind == policy.Seat {
 			actor = seat.Actor()
+		}
+		if user, err := d.accounts.User(d.life, name); err == nil && actor.Kind == policy.User {
+			actor = user.Actor()
 		}
 		if d.life.Err() != nil {
 			return

@@ -124,9 +124,11 @@ func (p passage) http() (res envelope.Raw) {
 	topology, err := registry.NewResolver(p.host).Topology()
 	is.NoErr(err)
 	body, _ := json.Marshal(envelope.Invocation{Request: p.req, Input: p.input})
-	reply, err := httpx.New(httpx.Options{Dial: socket.Dialer(topology.Broker.Socket)}).Write(p.t.Context(), httpx.Request{
-		Method: http.MethodPost, URL: "http://mosaicd/v1/invoke", Header: http.Header{"Accept": {envelope.StreamType}}, Body: body,
-	})
+	options, header := httpx.Options{Dial: socket.Dialer(topology.Broker.Socket)}, http.Header{"Accept": {envelope.StreamType}}
+	if topology.Broker.URL != "" {
+		options.Dial, header["Authorization"] = nil, []string{"Bearer " + p.TokenOf(p.Lane, p.Lane).Reveal()}
+	}
+	reply, err := httpx.New(options).Write(p.t.Context(), httpx.Request{Method: http.MethodPost, URL: p.Daemon.URL + "/v1/invoke", Header: header, Body: body})
 	is.NoErr(err)
 	lines := strings.Split(strings.TrimSpace(string(reply.Body)), "\n")
 	is.NoErr(json.Unmarshal([]byte(lines[len(lines)-1]), &res))

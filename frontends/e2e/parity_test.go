@@ -85,7 +85,7 @@ func TestParity(t *testing.T) {
 }
 
 // incidental matches what differs between two harnesses: times, ports, folders and random ids.
-var incidental = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\d{8}T\d{6}Z|127\.0\.0\.1:\d+|\S*/TestParity\S*|\b[0-9a-f]{12,}\b|evt_\w+`)
+var incidental = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\d{8}T\d{6}Z|127\.0\.0\.1:\d+|\S*/TestParity\S*|\b[0-9a-f]{12,}\b|evt_\w+|[A-Z2-7]{26,}`)
 
 // leavesOf flattens what a result says into values by path.
 func leavesOf(t *testing.T, res envelope.Raw) map[string]string {

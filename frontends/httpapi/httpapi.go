@@ -1,4 +1,4 @@
-// Package httpapi serves a catalog over HTTP: POST /v1/invoke, and its OpenAPI document.
+// Package httpapi serves a catalog over HTTP: POST /v1/invoke, its REST routes, and their OpenAPI document.
 package httpapi
 
 import (
@@ -15,22 +15,9 @@ import (
 	"github.com/mosaicstack/mosaic/policy"
 )
 
-// Engine runs calls for an actor, and records those that could not be passed on.
-type Engine interface {
-	Invoke(ctx context.Context, actor policy.Actor, req envelope.Request, input envelope.Input) envelope.Raw
-	Refuse(ctx context.Context, actor policy.Actor, req envelope.Request, err error) envelope.Raw
-}
-
-// Identify says who makes a request, from its connection or credentials and never from
-// its body. With an error the call is refused, and recorded under the actor if one is given.
-type Identify func(*http.Request) (policy.Actor, error)
-
-// Unauthenticated is the error of an Identify that cannot tell who is calling.
-func Unauthenticated(message string) error {
-	return envelope.Denied.New(envelope.CodeUnauthenticated, "%s", message)
-}
-
-type api struct {
+// API is the handler. It can be mounted under a prefix with http.StripPrefix.
+type API struct {
+	mux      *http.ServeMux
 	engine   Engine
 	identify Identify
 	budgets  sync.Map // a *semaphore.Weighted for each actor that has sent a large request
@@ -38,28 +25,55 @@ type api struct {
 	strangers *rate.Limiter
 }
 
-// New returns the handler. It can be mounted under a prefix with http.StripPrefix.
-func New(engine Engine, catalog capability.Catalog, identify Identify) http.Handler {
-	a := &api{engine: engine, identify: identify, strangers: rate.NewLimiter(1, 60)}
-	document := sync.OnceValue(func() []byte { return OpenAPI(catalog) })
+// New returns the API of a catalog.
+func New(engine Engine, catalog capability.Catalog, identify Identify) *API {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/invoke", a.invoke)
+	a := &API{mux: mux, engine: engine, identify: identify, strangers: rate.NewLimiter(1, 60)}
+	document := sync.OnceValue(func() []byte { return OpenAPI(catalog) })
+	mux.Handle("POST /v1/invoke", a.serve(decodeInvocation))
+	mux.HandleFunc("/api/", noRoute)
+	for _, d := range catalog.All() {
+		if d.Route != "" {
+			mux.Handle(d.Route, a.serve(decodeRoute(d)))
+		}
+	}
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(document())
 	})
-	return mux
+	return a
 }
 
-func (a *api) invoke(w http.ResponseWriter, r *http.Request) {
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
+
+// Admit passes on the requests of known callers, for a protocol with a handler of its own.
+func (a *API) Admit(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if actor, refusal := a.identify(r); refusal != nil {
+			(&reply{w: w}).result(a.turnAway(r.Context(), actor, refusal))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (a *API) serve(decode decoder) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { a.invoke(w, r, decode) }
+}
+
+func (a *API) invoke(w http.ResponseWriter, r *http.Request, decode decoder) {
 	ctx, out := r.Context(), &reply{w: w}
 	actor, refusal := a.identify(r)
 	if actor.Kind == "" || actor.Kind == policy.Anonymous {
 		out.result(a.turnAway(ctx, actor, refusal))
 		return
 	}
-	call, release, err := a.read(w, r, actor)
+	body, release, err := a.read(w, r, actor)
 	defer release()
+	var call envelope.Invocation
+	if err == nil {
+		call, err = decode(r, body)
+	}
 	if err = cmp.Or(refusal, err); err != nil {
 		out.result(a.engine.Refuse(ctx, actor, call.Request, err))
 		return
@@ -71,7 +85,7 @@ func (a *api) invoke(w http.ResponseWriter, r *http.Request) {
 }
 
 // turnAway refuses a stranger without reading what it sent.
-func (a *api) turnAway(ctx context.Context, actor policy.Actor, refusal error) envelope.Raw {
+func (a *API) turnAway(ctx context.Context, actor policy.Actor, refusal error) envelope.Raw {
 	refusal = cmp.Or(refusal, Unauthenticated("you are not signed in"))
 	res := envelope.Refuse(envelope.Request{}, refusal)
 	if a.strangers.Allow() {

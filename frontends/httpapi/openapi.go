@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
@@ -30,7 +29,8 @@ type openAPI struct {
 type route struct {
 	OperationID string             `json:"operationId"`
 	Summary     string             `json:"summary"`
-	RequestBody message            `json:"requestBody"`
+	Parameters  []parameter        `json:"parameters,omitzero"`
+	RequestBody message            `json:"requestBody,omitzero"`
 	Responses   map[string]message `json:"responses"`
 }
 
@@ -57,6 +57,7 @@ func OpenAPI(catalog capability.Catalog) []byte {
 	doc := openAPI{OpenAPI: "3.1.0"}
 	doc.Info.Title, doc.Info.Version = "mosaicd", strconv.Itoa(envelope.SchemaVersion)
 	doc.Components.Schemas = map[string]*schema{"Result": capability.ResultSchema()}
+	doc.Paths = map[string]map[string]route{}
 	calls, results := &schema{}, &schema{}
 	for _, d := range catalog.All() {
 		if d.Place == capability.OnSeat {
@@ -68,23 +69,29 @@ func OpenAPI(catalog capability.Catalog) []byte {
 			Type: "object", Properties: map[string]*schema{"capabilityId": constant(d.ID), "data": d.OutputSchema()},
 		}}}
 		calls.OneOf, results.OneOf = append(calls.OneOf, ref(call)), append(results.OneOf, ref(result))
+		if d.Route != "" {
+			doc.addRoute(d)
+		}
 	}
-	invoke := route{OperationID: "invoke", Summary: "Call a capability", RequestBody: asJSON("The request and its private input", calls), Responses: map[string]message{
-		"200": asJSON("succeeded", results),
-	}}
+	invoke := route{OperationID: "invoke", Summary: "Call a capability", RequestBody: asJSON("The request and its private input", calls), Responses: responses(results)}
 	invoke.RequestBody.Required = true
-	invoke.Responses["200"].Content[envelope.StreamType] = media{&schema{
+	doc.Paths["/v1/invoke"] = map[string]route{"post": invoke}
+	text, _ := json.Marshal(doc, json.Deterministic(true)) // schemas that the kernel built always marshal
+	return text
+}
+
+func responses(success *schema) map[string]message {
+	all := map[string]message{"200": asJSON("succeeded", success)}
+	all["200"].Content[envelope.StreamType] = media{&schema{
 		Type: "string", Description: `If accepted, and the call reports progress: lines of {"progress": ...}, then a result of any verdict`,
 	}}
 	for status, meaning := range map[string]string{
 		"400": "invalid", "401": "denied: not signed in", "403": "denied", "404": "failed: not found", "409": "failed: conflict",
 		"422": "failed", "424": "uncertain: never send the write under a new key", "503": "unavailable",
 	} {
-		invoke.Responses[status] = asJSON(meaning, ref("Result"))
+		all[status] = asJSON(meaning, ref("Result"))
 	}
-	doc.Paths = map[string]map[string]route{"/v1/invoke": {"post": invoke}}
-	text, _ := json.Marshal(doc, json.Deterministic(true)) // schemas that the kernel built always marshal
-	return text
+	return all
 }
 
 func callSchema(d *capability.Definition) *schema {
@@ -92,7 +99,7 @@ func callSchema(d *capability.Definition) *schema {
 	request.Required = []string{"schemaVersion", "capabilityId"}
 	request.Properties["schemaVersion"], request.Properties["capabilityId"] = constant(envelope.SchemaVersion), constant(d.ID)
 	call := &schema{
-		Type: "object", Description: strings.TrimSpace(d.Summary + ". " + d.Description), Deprecated: d.Deprecated != "",
+		Type: "object", Description: d.Purpose(), Deprecated: d.Deprecated != "",
 		Properties: map[string]*schema{"request": request}, Required: []string{"request"},
 	}
 	add := func(to *schema, name string, role capability.Role) {

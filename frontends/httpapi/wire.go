@@ -12,7 +12,6 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
-	"github.com/mosaicstack/mosaic/capability/textfile"
 	"github.com/mosaicstack/mosaic/policy"
 )
 
@@ -31,32 +30,29 @@ func deadline(size int64) time.Time {
 	return time.Now().Add(patience + time.Duration(size>>20)*time.Second)
 }
 
-// read returns the call in r. The caller must call release when the call has ended.
-func (a *api) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (call envelope.Invocation, release func(), err error) {
+// read returns the body of r. The caller must call release when the call has ended.
+func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (_ []byte, release func(), err error) {
 	release = func() {}
 	control, size := http.NewResponseController(w), r.ContentLength
 	_ = control.SetReadDeadline(deadline(max(size, 0))) // a test's recorder has no deadlines
 	if size > MaxRequest {
-		return call, release, tooLarge()
+		return nil, release, tooLarge()
 	}
 	if size < 0 || size > smallRequest {
 		if release, err = a.reserve(r.Context(), actor, size); err != nil {
-			return call, release, err
+			return nil, release, err
 		}
 	}
 	body := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
 	_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return call, release, tooLarge()
+		return nil, release, tooLarge()
 	}
 	if err != nil {
-		return call, release, envelope.Invalid.New("request.incomplete", "the request did not arrive whole within %s; send it in one go", patience)
+		return nil, release, envelope.Invalid.New("request.incomplete", "the request did not arrive whole within %s; send it in one go", patience)
 	}
 	_ = control.SetReadDeadline(time.Time{}) // a wait may now last as long as it likes
-	if err := textfile.JSON(body.Bytes(), &call); err != nil {
-		return envelope.Invocation{}, release, envelope.Invalid.New("request.malformed", `the body must be {"request": ..., "input": ...}: %w`, err)
-	}
-	return call, release, nil
+	return body.Bytes(), release, nil
 }
 
 func tooLarge() error {
@@ -65,7 +61,7 @@ func tooLarge() error {
 
 // reserve takes room for a request from the actor's own budget, so that one seat's
 // large requests neither exhaust memory nor hold up another's.
-func (a *api) reserve(ctx context.Context, actor policy.Actor, size int64) (release func(), _ error) {
+func (a *API) reserve(ctx context.Context, actor policy.Actor, size int64) (release func(), _ error) {
 	if size < 0 { // chunked, and so of unknown size
 		size = MaxRequest / 4
 	}

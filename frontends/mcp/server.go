@@ -25,6 +25,7 @@ const instructions = "Every tool returns one envelope whose status is the verdic
 // Config describes a server.
 type Config struct {
 	Catalog capability.Catalog
+	// Invoker makes the calls. Over HTTP each caller has its own, and what runs on a seat is not offered.
 	Invoker capability.Invoker
 	// Only, if given, narrows the tools to these ids and to those below them, such as "git" or "git.issue".
 	Only    []string
@@ -46,6 +47,9 @@ func NewServer(config Config) (*sdk.Server, error) {
 		return nil, err
 	}
 	for _, d := range offered {
+		if config.Invoker == nil && d.Place == capability.OnSeat {
+			continue
+		}
 		name := ToolName(d.ID)
 		if s.byName[name] != nil || len(name) > 64 {
 			return nil, fmt.Errorf("%s has no tool name of its own within 64 characters; change its id", d.ID)
@@ -59,10 +63,8 @@ func NewServer(config Config) (*sdk.Server, error) {
 	return server, nil
 }
 
-// ToolName spells an id as model providers allow: "git.issue.list" is git_issue_list.
-func ToolName(id string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(id, ".", "_"), ":", "_")
-}
+// ToolName returns the name of the tool for a capability's id.
+func ToolName(id string) string { return capability.ToolName(id) }
 
 func narrow(catalog capability.Catalog, only []string) ([]*capability.Definition, error) {
 	tools := slices.DeleteFunc(slices.Clone(catalog.All()), func(d *capability.Definition) bool { return d.NotATool })
@@ -91,14 +93,14 @@ func (s *server) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
-			list.Tools, err = s.list(ctx)
+			list.Tools, err = s.list(ctx, s.invokerOf(req))
 		}
 		return result, err
 	}
 }
 
-func (s *server) list(ctx context.Context) ([]*sdk.Tool, error) {
-	allowed, err := discovery.List.Call(ctx, s.invoker, discovery.ListInput{})
+func (s *server) list(ctx context.Context, invoker capability.Invoker) ([]*sdk.Tool, error) {
+	allowed, err := discovery.List.Call(ctx, invoker, discovery.ListInput{})
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}

@@ -8,6 +8,7 @@ package mosaic
 
 import (
 	"context"
+	"crypto/tls"
 	"slices"
 	"sync"
 
@@ -34,6 +35,7 @@ type Client struct {
 	checkout checkout.Checkout
 	actor    envelope.ActorHint
 	http     *httpx.Client
+	tls      *tls.Config
 	local    *local.Invoker
 
 	mu     sync.Mutex
@@ -48,7 +50,7 @@ func Open(_ context.Context, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	c := &Client{catalog: catalog.All(), resolver: registry.NewResolver(s.host), http: httpx.New(httpx.Options{TLS: s.tls})}
+	c := &Client{catalog: catalog.All(), resolver: registry.NewResolver(s.host), tls: s.tls, http: httpx.New(httpx.Options{TLS: s.tls})}
 	if len(s.entries) > 0 {
 		c.catalog = c.catalog.With(s.entries...)
 	}
@@ -67,7 +69,7 @@ func Open(_ context.Context, options ...Option) (*Client, error) {
 		Catalog:     c.catalog,
 		Ledger:      fileledger.Ledger{Dir: s.host.LedgerDir()},
 		Credentials: credfile.Source{Host: s.host},
-		Ports:       slices.Concat(wiring.Shared{Resolver: c.resolver, HTTP: c.http}.Ports(), c.seatPorts(), c.coordPorts(), c.harnessPorts(), c.migratePorts(), s.ports),
+		Ports:       slices.Concat(wiring.Shared{Resolver: c.resolver, HTTP: c.http}.Ports(), c.seatPorts(), c.coordPorts(), c.harnessPorts(), c.migratePorts(), c.loginPorts(), s.ports),
 	}})
 	return c, nil
 }
@@ -127,7 +129,7 @@ func (c *Client) route(d *capability.Definition) (capability.Invoker, error) {
 			return nil, err
 		}
 		if c.routed = true; topology.Mode == registry.Broker {
-			c.broker = broker.New(broker.Config{Socket: topology.Broker.Socket, Catalog: c.catalog, PendingDir: c.resolver.Host.PendingDir()})
+			c.broker = c.connect(topology.Broker)
 		}
 	}
 	if c.broker != nil {

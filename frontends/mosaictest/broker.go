@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/mosaicstack/mosaic/adapter/credfile"
+	"github.com/mosaicstack/mosaic/adapter/password"
+	"github.com/mosaicstack/mosaic/adapter/store/storetest"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/capability/redact"
@@ -23,12 +25,25 @@ const Operator = "operator"
 // lanes as its policy and the forge's token as a shared secret; no home holds a token.
 func Brokered() Option { return func(c *config) { c.brokered = true } }
 
+// WithDaemon adjusts the daemon of a Brokered harness.
+func WithDaemon(adjust func(*daemon.Config)) Option {
+	return func(c *config) { c.daemon = append(c.daemon, adjust) }
+}
+
 func (h *Harness) startBroker() {
 	h.t.Helper()
-	var err error
-	h.Daemon, err = daemon.Start(h.t.Context(), daemon.Config{
+	config := daemon.Config{
 		StateDir: h.t.TempDir(), Host: h.Host, Capabilities: h.config.entries, Ports: h.config.ports,
-	})
+		Gateway: daemon.Gateway{Listen: "127.0.0.1:0"}, Hasher: password.Scrypt{Cost: 2},
+	}
+	if database := storetest.New(h.t); database.Postgres() {
+		config.Database = string(database)
+	}
+	for _, adjust := range h.config.daemon {
+		adjust(&config)
+	}
+	var err error
+	h.Daemon, err = daemon.Start(h.t.Context(), config)
 	h.must(err)
 	h.t.Cleanup(func() { h.must(h.Daemon.Close()) })
 	doc := policy.Packaged()
@@ -44,7 +59,8 @@ func brokerTopology(socket string) string {
 }
 
 // HostOf returns the home and environment in which a process is the given seat. Behind
-// a broker it makes the seat, when first asked, and a home that names its socket.
+// a broker it makes the seat, when first asked, and a home that names its socket; with a
+// user's role as the lane, it makes a user who is signed in.
 func (h *Harness) HostOf(seat, lane string) registry.Host {
 	h.t.Helper()
 	host := h.Host
@@ -57,14 +73,16 @@ func (h *Harness) HostOf(seat, lane string) registry.Host {
 	if _, err := os.Stat(host.Home); err == nil {
 		return host
 	}
-	socket := h.Daemon.State.OperatorSocket()
-	if seat != Operator {
+	topology := brokerTopology(h.Daemon.State.OperatorSocket())
+	if lane == policy.UserRole || lane == policy.AdminRole {
+		topology = h.signIn(host, seat, lane)
+	} else if seat != Operator {
 		in := identity.CreateInput{LaneInput: identity.LaneInput{SeatInput: identity.SeatInput{Seat: seat}, Lane: lane}}
 		created, err := identity.SeatCreate.Call(h.t.Context(), h.As(Operator), in)
 		h.must(err)
-		socket = created.Data.Socket
+		topology = brokerTopology(created.Data.Socket)
 	}
-	h.WriteFile(host.UserTopologyPath(), brokerTopology(socket))
+	h.WriteFile(host.UserTopologyPath(), topology)
 	h.must(os.Symlink(h.Host.ConfigPath(), host.ConfigPath()))
 	return host
 }

@@ -34,7 +34,7 @@ type Case struct {
 // NewCase makes a Case from typed functions. expected must reject an empty Out.
 func NewCase[In, Out any](c capability.Capability[In, Out], prepare func(h *Harness) In, expected func(h *Harness, out Out) bool, options ...Option) Case {
 	lane := policy.Orchestrator
-	if c.Access == policy.Operators {
+	if c.Access == policy.Operators || c.Access == policy.Visitors {
 		lane = Operator
 	}
 	if c.Place == capability.BrokerOnly || c.Place == capability.InStore {
@@ -111,7 +111,7 @@ func (tr trial) denied(t *testing.T) {
 	is := is.New(t)
 	before := tr.Forge.Calls()
 	lanes := []string{tr.Lane} // under a deny
-	if tr.Access == policy.Operators {
+	if tr.Access == policy.Operators || tr.Access == policy.Visitors {
 		lanes = []string{policy.Orchestrator}
 	}
 	if tr.Access != policy.Anyone {

@@ -67,6 +67,7 @@ type config struct {
 	grants   []policy.Rule
 	denies   []policy.Rule
 	brokered bool
+	daemon   []func(*daemon.Config)
 }
 
 // OnServer uses a running server, such as a real Gitea, instead of a new simulated one.

@@ -87,3 +87,11 @@ type Reply struct {
 
 // OK reports whether the status is 2xx.
 func (r Reply) OK() bool { return r.Status/100 == 2 }
+
+// Standard returns a client for a library that makes its own requests. It has warm
+// connections and this client's trust, and neither retries nor follows redirects.
+func (c *Client) Standard(timeout time.Duration) *http.Client {
+	client := *c.reads.HTTPClient
+	client.Timeout = timeout
+	return &client
+}

@@ -3,6 +3,7 @@ package httpx
 import (
 	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
@@ -13,7 +14,7 @@ import (
 // Write sends a request once. Its error is Unavailable only if no connection was
 // made; anything that goes wrong after that is Uncertain.
 func (c *Client) Write(ctx context.Context, r Request) (Reply, error) {
-	res, err := c.send(ctx, c.writes, r)
+	res, err := send(ctx, c.writes, r, bytes.NewReader(r.Body))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -30,15 +31,21 @@ func (c *Client) Write(ctx context.Context, r Request) (Reply, error) {
 // connection.
 func (c *Client) Stream(ctx context.Context, r Request, warm bool) (*http.Response, error) {
 	if warm {
-		return c.send(ctx, c.reads.HTTPClient, r)
+		return send(ctx, c.reads.HTTPClient, r, bytes.NewReader(r.Body))
 	}
-	return c.send(ctx, c.writes, r)
+	return send(ctx, c.writes, r, bytes.NewReader(r.Body))
 }
 
-func (c *Client) send(ctx context.Context, client *http.Client, r Request) (*http.Response, error) {
+// Pipe is Stream for a request whose body, in place of r.Body, is too large to hold.
+// It always uses a fresh connection.
+func (c *Client) Pipe(ctx context.Context, r Request, body io.Reader) (*http.Response, error) {
+	return send(ctx, c.writes, r, body)
+}
+
+func send(ctx context.Context, client *http.Client, r Request, body io.Reader) (*http.Response, error) {
 	var connected atomic.Bool
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	req, err := http.NewRequestWithContext(traced, r.Method, r.URL, bytes.NewReader(r.Body))
+	req, err := http.NewRequestWithContext(traced, r.Method, r.URL, body)
 	if err != nil {
 		return nil, badRequest()
 	}

@@ -16,6 +16,7 @@ func All() []mosaictest.Case {
 		gitCases(),
 		commsCases(),
 		adminCases(),
+		accountCases(),
 		seatCases(),
 		kernelCases(),
 		macpCases(),

@@ -1,0 +1,85 @@
+package authapi
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+)
+
+const codeTooMany = "auth.too_many"
+
+// allowance is a number of attempts, of which one comes back in each period.
+type allowance struct {
+	burst int
+	every time.Duration
+}
+
+var (
+	// perAddress bounds every attempt from one place, and perLogin the wrong guesses from
+	// there at one account. Neither lets a stranger lock someone else out.
+	perAddress = allowance{60, time.Second}
+	perLogin   = allowance{3, 10 * time.Second}
+)
+
+type limits struct {
+	allowance
+	mu    sync.Mutex
+	byKey map[string]*rate.Limiter
+	swept time.Time
+}
+
+func newLimits(a allowance) *limits { return &limits{allowance: a, byKey: map[string]*rate.Limiter{}} }
+
+func (l *limits) allow(key string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.swept) > time.Minute {
+		maps.DeleteFunc(l.byKey, func(_ string, limiter *rate.Limiter) bool { return limiter.Tokens() >= float64(l.burst) })
+		l.swept = time.Now()
+	}
+	if l.byKey[key] == nil {
+		l.byKey[key] = rate.NewLimiter(rate.Every(l.every), l.burst)
+	}
+	return l.byKey[key].Allow()
+}
+
+func (l *limits) reset(key string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.byKey, key)
+}
+
+// Limited returns next, behind the limits on guessing. A call past them is not recorded,
+// so that strangers cannot fill the trail.
+func (a *API) Limited(r *http.Request, next capability.Invoker) capability.Invoker {
+	place := a.Door.Address(r)
+	if ip, _ := netip.ParseAddr(place); ip.Is6() { // one machine has a whole prefix
+		place = netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, input envelope.Input) envelope.Raw {
+		email, _ := req.Arguments["email"].(string)
+		login := place + " " + envelope.Digest(strings.ToLower(email))
+		guess := req.CapabilityID == account.SignIn.ID || req.CapabilityID == account.ChangePassword.ID
+		if !a.byAddress.allow(place) || guess && !a.byLogin.allow(login) {
+			return envelope.Refuse(req, envelope.Denied.New(codeTooMany, "there were too many attempts; wait ten seconds").Retry())
+		}
+		res := next.Invoke(ctx, req, input)
+		if guess && res.Status == envelope.Succeeded {
+			a.byLogin.reset(login)
+		}
+		return res
+	})
+}
+
+// Visitor returns the Invoker through which r may sign in.
+func (a *API) Visitor(r *http.Request) capability.Invoker { return a.Limited(r, a.Door.Visitor(r)) }

@@ -1,0 +1,59 @@
+package registry
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability/textfile"
+)
+
+// BrokerEndpoint says how to reach mosaicd: by a socket, or by a URL and a token.
+type BrokerEndpoint struct {
+	Socket string `json:"socket,omitzero"`
+	URL    string `json:"url,omitzero"`
+	// Credential names the token among the caller's credentials.
+	Credential string `json:"credential,omitzero"`
+}
+
+// Confidential reports whether a secret may be sent to a URL: it has TLS, or stays on this machine.
+func Confidential(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.User != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost")
+}
+
+func (h Host) checkBroker(b *BrokerEndpoint, check func(ok bool, key, rule string)) {
+	if b.URL == "" {
+		var err error
+		b.Socket, err = h.Expand(b.Socket)
+		check(err == nil, "broker.socket", fmt.Sprint(err))
+		return
+	}
+	b.URL = strings.TrimSuffix(b.URL, "/")
+	check(b.Socket == "", "broker", "takes a socket or a url, not both")
+	check(Confidential(b.URL), "broker.url", "must be an https URL, or an http one on this machine")
+	check(ValidInstanceName(b.Credential), "broker.credential", "must name the token's file in the credentials folder, in "+InstanceNameRule)
+}
+
+// WithBroker returns the text of the user's topology in broker mode, with all else as it is.
+func (r *Resolver) WithBroker(broker BrokerEndpoint) ([]byte, error) {
+	t := Topology{SchemaVersion: 1}
+	data, found, err := r.Host.ReadFile(r.Host.UserTopologyPath())
+	if found {
+		err = textfile.JSON(data, &t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Mode, t.Broker = Broker, broker
+	text, err := json.Marshal(t, json.Deterministic(true), jsontext.WithIndent("  "))
+	return append(text, '\n'), err
+}
