@@ -4,10 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
+	rules "github.com/mosaicstack/mosaic/capability/harness"
 	"github.com/mosaicstack/mosaic/capability/skill"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 func newSkill(h harness) skill.NameInput {
@@ -22,6 +25,17 @@ func claudeReads(s skill.Skill) bool {
 
 func harnessCases() []mosaictest.Case {
 	return []mosaictest.Case{
+		mosaictest.NewCase(rules.Generate, func(harness) rules.PolicyInput { return rules.PolicyInput{Harness: rules.Claude} },
+			func(h harness, out capability.List[rules.File]) bool {
+				text, _ := os.ReadFile(filepath.Join(h.Host.Home, ".claude/settings.json"))
+				return len(out.Items) == 1 && strings.Contains(string(text), "mcp__mosaic__git_issue_view")
+			}),
+		mosaictest.NewCase(rules.Check, func(h harness) rules.PolicyInput {
+			_, _ = rules.Generate.Call(context.Background(), h.As(policy.Orchestrator), rules.PolicyInput{})
+			return rules.PolicyInput{}
+		}, func(_ harness, out capability.List[rules.File]) bool {
+			return len(out.Items) == 4 && out.Items[0].State == rules.Current
+		}),
 		mosaictest.NewCase(skill.List, func(h harness) capability.Page { newSkill(h); return capability.Everything },
 			func(_ harness, out capability.List[skill.Skill]) bool {
 				return len(out.Items) == 1 && out.Items[0].State == skill.Unregistered

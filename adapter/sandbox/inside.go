@@ -1,0 +1,17 @@
+package sandbox
+
+import (
+	"os"
+	"strings"
+)
+
+// Inside reports whether this process is in a seat's sandbox.
+func Inside() bool {
+	first, _ := os.ReadFile("/proc/1/cmdline")
+	return strings.HasPrefix(string(first), programPath+"\x00"+initWord+"\x00")
+}
+
+// SearchPath returns a seat's PATH variable, with dir ahead of the system's folders.
+func SearchPath(dir string) string {
+	return "PATH=" + programDir + ":" + dir + ":/usr/local/bin:/usr/bin:/bin"
+}
