@@ -38,16 +38,28 @@ func (s Shell) command(ctx context.Context, program string, args ...string) *exe
 
 // Run implements macp.Shell.
 func (s Shell) Run(ctx context.Context, command string) (macp.Execution, error) {
+	return s.Capture(func(stdout, stderr io.Writer) (int, error) {
+		cmd := s.command(ctx, "/bin/sh", "-c", command)
+		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, linger
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+		if err := cmd.Start(); err != nil {
+			return 0, err
+		}
+		_, _ = cmd.Wait(), cmd.Cancel() // the exit code says the rest
+		return cmd.ProcessState.ExitCode(), nil
+	})
+}
+
+// Capture bounds and masks the output of a command that runs in some other way, such as in a
+// sandbox. start runs it to its end, and returns its exit code.
+func (s Shell) Capture(start func(stdout, stderr io.Writer) (int, error)) (macp.Execution, error) {
 	stdout, both := &tail{limit: MaxReport}, &tail{limit: 2 * MaxOutput}
-	cmd := s.command(ctx, "/bin/sh", "-c", command)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = io.MultiWriter(stdout, both), both, linger
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err := cmd.Start(); err != nil {
+	code, err := start(io.MultiWriter(stdout, both), both)
+	if err != nil {
 		return macp.Execution{}, err
 	}
-	_, _ = cmd.Wait(), cmd.Cancel() // the exit code says the rest
-	run := macp.Execution{ExitCode: cmd.ProcessState.ExitCode(), Output: s.mask(string(both.data))}
+	run := macp.Execution{ExitCode: code, Output: s.mask(string(both.data))}
 	if !stdout.cut {
 		run.Stdout = stdout.data
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/macp"
+	"github.com/mosaicstack/mosaic/registry"
 )
 
 // The limits of a plan.
@@ -64,6 +65,9 @@ func CheckWork(t *macp.Task) error {
 	}
 	t.Schema, t.Command = "", strings.ReplaceAll(t.Command, "\r\n", "\n")
 	t.DependsOn = slices.Compact(slices.Sorted(slices.Values(t.DependsOn)))
+	if len(t.QualityGates) == 0 {
+		t.QualityGates = nil
+	}
 	if err := CheckTitle(&t.Title); err != nil {
 		return err
 	}
@@ -72,8 +76,16 @@ func CheckWork(t *macp.Task) error {
 		check((t.Runtime == CommandRuntime) == (strings.TrimSpace(t.Command) != ""), "command", "goes with the runtime command, and only with that"),
 		check(len(t.DependsOn) <= MaxDependencies, "depends_on", fmt.Sprint("must name at most ", MaxDependencies, " tasks")),
 		check(len(t.QualityGates) <= MaxGates, "quality_gates", fmt.Sprint("must hold at most ", MaxGates, " gates")),
+		check(fitsShell(t.Command), "command", commandRule),
+		check(!slices.ContainsFunc(t.QualityGates, func(g macp.Gate) bool { return !fitsShell(g.Command) }), "quality_gates", commandRule),
 		check(t.MaxAttempts <= MaxAttempts, "max_attempts", fmt.Sprint("must be at most ", MaxAttempts)),
 	)
+}
+
+const commandRule = "must keep to commands of at most 64 KiB with no NUL; put a longer one in a script"
+
+func fitsShell(command string) bool {
+	return len(command) <= 64<<10 && !strings.Contains(command, "\x00")
 }
 
 // CheckKey refuses a name that cannot be a task's within its mission.
@@ -81,8 +93,11 @@ func CheckKey(field, key string) error {
 	return check(envelope.ValidID(key) && len(key) <= maxKey, field, fmt.Sprintf("must be 1 to %d letters, digits or . _ : - and start with a letter or digit", maxKey))
 }
 
-// ErrMissing says that a store has no such record.
-var ErrMissing = errors.New("no such record")
+// CheckSite lowers the case of a site's name, which may be empty.
+func CheckSite(site *string) error {
+	*site = strings.ToLower(*site)
+	return check(*site == "" || registry.ValidInstanceName(*site), "site", "must be "+registry.InstanceNameRule)
+}
 
 // CheckGraph follows the dependencies of the tasks named in roots, and refuses one that is
 // unknown or leads back to itself. dependencies returns ErrMissing for an unknown task.

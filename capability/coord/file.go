@@ -43,7 +43,7 @@ func ParseMission(data []byte) (file MissionFile, err error) {
 // Plan checks the file, and returns its tasks with the mission's defaults filled in. It
 // names the problems of up to twenty tasks, or else an unknown dependency or a cycle.
 func (f MissionFile) Plan() ([]macp.Task, error) {
-	if err := f.checkHead(); err != nil {
+	if err := f.normalize(); err != nil {
 		return nil, err
 	}
 	tasks, ids, needs := slices.Clone(f.Tasks), make([]string, len(f.Tasks)), map[string][]string{}
@@ -68,7 +68,7 @@ func (f MissionFile) Plan() ([]macp.Task, error) {
 	})
 }
 
-func (f MissionFile) checkHead() error {
+func (f *MissionFile) normalize() error {
 	switch {
 	case f.Version != 0 && f.Version != FileVersion:
 		return capability.Field{Name: "schema_version"}.Invalid("must be 1; a later one needs a newer mosaic")

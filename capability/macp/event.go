@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 )
@@ -47,6 +48,34 @@ func NewEvent(kind EventType, taskID string, status Status, source, message stri
 		Version: EventVersion, ID: uuid.NewString(), Timestamp: time.Now().UTC(),
 		Type: kind, TaskID: taskID, Status: status, Source: source, Message: message,
 	}
+}
+
+// With returns e with the fields of a struct of plain data as its metadata.
+func (e Event) With(metadata any) Event {
+	raw, _ := json.Marshal(metadata) // plain data always marshals
+	e.Metadata = nil
+	_ = json.Unmarshal(raw, &e.Metadata)
+	return e
+}
+
+const gateSource = "quality-gate"
+
+// Started returns the event for the gate's start.
+func (g Gate) Started(taskID string, revision Revision) Event {
+	return NewEvent(CheckStarted, taskID, Gated, gateSource, g.Name()).With(revision)
+}
+
+// Ended returns the event for the gate's result.
+func (g Gate) Ended(taskID string, result GateResult) Event {
+	kind, message := CheckPassed, g.Name()
+	if !result.Passed {
+		kind, message = CheckFailed, message+": "+result.Reason
+	}
+	return NewEvent(kind, taskID, Gated, gateSource, message).With(struct {
+		Revision
+		Outcome  Outcome `json:"outcome"`
+		ExitCode int     `json:"exit_code"`
+	}{result.Revision, result.Outcome, result.ExitCode})
 }
 
 // Emitter records events.

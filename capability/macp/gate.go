@@ -1,6 +1,7 @@
 package macp
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/redact"
 )
 
 // GateType says how a gate judges.
@@ -35,8 +37,8 @@ const (
 
 // Gate is one check of a task's work. In JSON, a string stands for a mechanical gate's command.
 type Gate struct {
-	Command        string   `json:"command,omitzero"`
-	Type           GateType `json:"type,omitzero"`
+	Command        string   `json:"command,omitzero" view:"flex"`
+	Type           GateType `json:"type,omitzero" view:"column"`
 	FailOn         FailOn   `json:"fail_on,omitzero"`
 	TimeoutSeconds int      `json:"timeout_seconds,omitzero"`
 }
@@ -70,6 +72,9 @@ func (g *Gate) normalize(p *problems, path string) {
 	p.check(g.Type == CIPipeline || strings.TrimSpace(g.Command) != "", path+"command", "is required: an empty one would always pass")
 	g.Command = strings.ReplaceAll(g.Command, "\r\n", "\n")
 }
+
+// Name returns what the gate is called in events, with credentials masked.
+func (g Gate) Name() string { return redact.Patterns(cmp.Or(g.Command, string(g.Type))) }
 
 // Outcome says how a gate ended.
 type Outcome string

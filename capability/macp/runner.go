@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/ci"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -77,30 +75,18 @@ func (r Runner) Run(ctx context.Context, task Task) (Report, error) {
 }
 
 func (r Runner) announced(ctx context.Context, taskID string, gate Gate, revision Revision) (GateResult, error) {
-	name := redact.Patterns(cmp.Or(gate.Command, string(gate.Type)))
-	capability.Current(ctx).Progress("running %s", name)
-	if err := r.emit(ctx, CheckStarted, taskID, name, revision); err != nil {
+	capability.Current(ctx).Progress("running %s", gate.Name())
+	if err := r.emit(ctx, gate.Started(taskID, revision)); err != nil {
 		return GateResult{}, err
 	}
 	result := r.RunGate(ctx, gate, revision)
-	kind, message := CheckPassed, name
-	if !result.Passed {
-		kind, message = CheckFailed, name+": "+result.Reason
-	}
-	return result, r.emit(ctx, kind, taskID, message, struct {
-		Revision
-		Outcome  Outcome `json:"outcome"`
-		ExitCode int     `json:"exit_code"`
-	}{revision, result.Outcome, result.ExitCode})
+	return result, r.emit(ctx, gate.Ended(taskID, result))
 }
 
-func (r Runner) emit(ctx context.Context, kind EventType, taskID, message string, metadata any) error {
+func (r Runner) emit(ctx context.Context, event Event) error {
 	if r.Events == nil {
 		return nil
 	}
-	event := NewEvent(kind, taskID, Gated, "quality-gate", message)
-	raw, _ := json.Marshal(metadata) // plain data always marshals
-	_ = json.Unmarshal(raw, &event.Metadata)
 	return r.Events.Emit(ctx, event)
 }
 

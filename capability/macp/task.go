@@ -32,7 +32,11 @@ const (
 	Completed Status = "completed"
 	Failed    Status = "failed"
 	Escalated Status = "escalated"
+	Cancelled Status = "cancelled"
 )
+
+// Ended reports whether nothing more happens to a task unless someone steps in.
+func (s Status) Ended() bool { return s != Pending && s != Running && s != Gated }
 
 // DependencyPolicy says which of a task's dependencies must have ended, and how.
 type DependencyPolicy string
@@ -49,7 +53,7 @@ type Task struct {
 	Schema          string                    `json:"$schema,omitzero"`
 	ID              string                    `json:"id"`
 	Title           string                    `json:"title"`
-	Description     string                    `json:"description,omitzero"`
+	Description     string                    `json:"description,omitzero" view:"block"`
 	Status          Status                    `json:"status,omitzero"`
 	Dispatch        string                    `json:"dispatch,omitzero" jsonschema:"How the task is handed over"`
 	Runtime         string                    `json:"runtime,omitzero" jsonschema:"What does the work"`
@@ -57,7 +61,7 @@ type Task struct {
 	DependsOn       []string                  `json:"depends_on,omitzero"`
 	DependsOnPolicy DependencyPolicy          `json:"depends_on_policy,omitzero"`
 	QualityGates    []Gate                    `json:"quality_gates,omitzero"`
-	TimeoutSeconds  int                       `json:"timeout_seconds,omitzero" jsonschema:"Bounds each gate that has no timeout of its own"`
+	TimeoutSeconds  int                       `json:"timeout_seconds,omitzero" jsonschema:"Bounds the runtime, and each gate that has no timeout of its own"`
 	MaxAttempts     int                       `json:"max_attempts,omitzero"`
 	Credentials     TaskCredentials           `json:"credentials,omitzero"`
 	Metadata        map[string]jsontext.Value `json:"metadata,omitzero" jsonschema:"Anything else; other unknown keys are refused"`
@@ -76,6 +80,11 @@ type TaskResult struct {
 	ExitCode     int          `json:"exit_code"`
 	GateResults  []GateResult `json:"gate_results"`
 	FilesChanged []string     `json:"files_changed"`
+	// Commit is the work, and Branch where it is kept.
+	Commit string `json:"commit,omitzero"`
+	Branch string `json:"branch,omitzero"`
+	// Output is the end of what the runtime printed, with credentials masked.
+	Output string `json:"output,omitzero" view:"block"`
 }
 
 // maxTimeoutSeconds is a day.
@@ -95,7 +104,7 @@ func (t *Task) Normalize() error {
 	var p problems
 	p.check(envelope.ValidID(t.ID), "id", "must be "+envelope.IDRule)
 	p.check(strings.TrimSpace(t.Title) != "", "title", "is required")
-	keyword(&p, "status", &t.Status, Pending, Running, Gated, Completed, Failed, Escalated)
+	keyword(&p, "status", &t.Status, Pending, Running, Gated, Completed, Failed, Escalated, Cancelled)
 	keyword(&p, "depends_on_policy", &t.DependsOnPolicy, All, Any, AllTerminal)
 	p.check(!slices.Contains(t.DependsOn, t.ID), "depends_on", "must not hold the task's own id")
 	p.check(t.MaxAttempts >= 0, "max_attempts", "must not be negative")
@@ -132,7 +141,7 @@ func keyword[T ~string](p *problems, field string, value *T, choices ...T) {
 func TaskSchema() []byte {
 	schema := capability.SchemaOf(reflect.TypeFor[Task]())
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "MACP task"
-	enumerate(schema.Properties["status"], Pending, Running, Gated, Completed, Failed, Escalated)
+	enumerate(schema.Properties["status"], Pending, Running, Gated, Completed, Failed, Escalated, Cancelled)
 	enumerate(schema.Properties["depends_on_policy"], All, Any, AllTerminal)
 	text, _ := json.Marshal(schema, jsontext.WithIndent("  ")) // a generated schema always marshals
 	return append(text, '\n')

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mosaicstack/mosaic/capability/brain"
+	"github.com/mosaicstack/mosaic/capability/macp"
+)
+
+// recordVersion is the version of a stored project, mission, task or event.
+const recordVersion = 1
+
+const selectRecords = `SELECT ordinal, version, record FROM `
+
+// table implements brain.Table.
+type table[T any] struct {
+	book *book
+	name string
+	// within names the columns that hold an id whose share opens a row.
+	within []string
+	put    func(T) error
+}
+
+func scanRecord[T any](rows *sql.Rows) (record T, err error) {
+	var ordinal, version int64
+	var text sql.RawBytes
+	if err := rows.Scan(&ordinal, &version, &text); err != nil {
+		return record, err
+	}
+	if version > recordVersion {
+		return record, fmt.Errorf("a record has format %d, which needs a newer mosaicd", version)
+	}
+	err = json.Unmarshal(text, &record)
+	return record, err
+}
+
+func (t table[T]) Get(id string) (record T, err error) {
+	found, err := readBook(t.book, scanRecord[T], selectRecords+t.name+` WHERE id = $1`, id)
+	if len(found) == 0 {
+		return record, cmp.Or(err, brain.ErrMissing)
+	}
+	return found[0], err
+}
+
+func (t table[T]) Put(record T) error { return t.put(record) }
+
+func (t table[T]) Delete(id string) error {
+	return cmp.Or(t.book.exec(`DELETE FROM `+t.name+` WHERE id = $1`, id), t.book.Share(id, nil), t.book.Link(id, nil))
+}
+
+func (t table[T]) List(f brain.Filter) ([]T, error) {
+	statement, args := t.selection(f)
+	return readBook(t.book, scanRecord[T], statement, args...)
+}
+
+// selection builds a list's statement. Its text holds only this file's constants.
+type selection struct {
+	args  []any
+	terms []string
+}
+
+func (s *selection) bind(value any) string {
+	s.args = append(s.args, value)
+	return "$" + strconv.Itoa(len(s.args))
+}
+
+// match adds a term. Only the first may use an index: without statistics SQLite cannot tell
+// which is the narrowest, and the caller can.
+func (s *selection) match(column, value string) {
+	if len(s.terms) > 0 {
+		column += ` || ''`
+	}
+	if value != "" {
+		s.terms = append(s.terms, column+` = `+s.bind(value))
+	}
+}
+
+func (s *selection) where(more ...string) string {
+	return ` WHERE ` + strings.Join(slices.Concat([]string{"TRUE"}, s.terms, more), ` AND `)
+}
+
+func (t table[T]) selection(f brain.Filter) (string, []any) {
+	var s selection
+	s.match("id", f.ID)
+	s.match("queue", f.Queue)
+	s.match("mission", f.Mission)
+	s.match("project", f.Project)
+	narrow := len(s.terms) > 0 || f.Status != "" && f.Status != macp.Pending && f.Status != macp.Completed
+	if narrow || f.Audience == "" {
+		s.match("status", string(f.Status))
+	} else if f.Status != "" { // most tasks have it, so the audience is narrower
+		s.terms = append(s.terms, `status || '' = `+s.bind(string(f.Status)))
+	}
+	if f.After > 0 {
+		s.terms = append(s.terms, `ordinal > `+s.bind(f.After))
+	}
+	order := ` DESC LIMIT `
+	if f.OldestFirst {
+		order = ` LIMIT `
+	}
+	if f.Limit == 1 { // SQLite plans a statement anew for each bound limit
+		order += "1"
+	} else {
+		order += s.bind(int64(f.Limit))
+	}
+	from, inOrder := selectRecords+t.name, ` ORDER BY ordinal`+order
+	if f.Audience == "" {
+		return from + s.where() + inOrder, s.args
+	}
+	audience, actor := s.bind(f.Audience), s.bind(f.Actor)
+	if narrow {
+		return from + s.where(`(audience || '' = `+audience+` OR `+t.shared(actor, ` || ''`)+`)`) + inOrder, s.args
+	}
+	return selectRecords + `(SELECT * FROM (` + from + s.where(`audience = `+audience) + inOrder + `) AS own UNION ALL SELECT * FROM (` +
+		from + s.where(`audience <> `+audience, `(`+t.shared(actor, "")+`)`) + ` ORDER BY ordinal + 0` + order + `) AS guest) AS seen` + inOrder, s.args
+}
+
+// shared is the term for the rows that are shared with an actor.
+func (t table[T]) shared(actor, suffix string) string {
+	var terms []string
+	for _, column := range t.within {
+		terms = append(terms, column+suffix+` IN (SELECT shares.id FROM shares WHERE actor = `+actor+`)`)
+	}
+	return strings.Join(terms, ` OR `)
+}

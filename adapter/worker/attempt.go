@@ -1,0 +1,176 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/brain"
+	"github.com/mosaicstack/mosaic/capability/coord"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/capability/macp"
+	"github.com/mosaicstack/mosaic/capability/seat"
+)
+
+// defaultTimeout bounds a runtime whose task sets no timeout.
+const defaultTimeout = time.Hour
+
+// attempt is one try at a task. It has two clones: the agent's, and a clean one that gets only
+// the agent's commits, and in which the gates then run.
+type attempt struct {
+	*Worker
+	task         brain.Task
+	agent, clean box
+	// start is the commit that the work starts from.
+	start   string
+	outcome coord.Outcome
+}
+
+// setback is why an attempt has failed. Any other error is the worker's own trouble.
+type setback struct{ reason, output string }
+
+func (s *setback) Error() string { return s.reason }
+
+func (w *Worker) attempt(ctx context.Context, claim coord.Claim, dir string) error {
+	w.say("%s: attempt %d", claim.ID, claim.Attempt)
+	a := &attempt{Worker: w}
+	a.outcome.ID, a.outcome.Lease = claim.ID, claim.Lease
+	leased, lose := context.WithCancelCause(ctx)
+	beating := make(chan struct{})
+	go func() { defer close(beating); lose(a.beat(leased)) }()
+	err := a.work(leased, dir)
+	if cause := context.Cause(leased); cause != nil && err != nil {
+		err = cause
+	}
+	lose(nil)
+	<-beating
+	return errors.Join(a.finish(ctx, err), empty(dir))
+}
+
+// beat keeps the lease, and returns why it cannot.
+func (a *attempt) beat(ctx context.Context) error {
+	for tick := time.Tick(cmp.Or(a.Claim.Term, coord.DefaultLease) / 4); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+			if _, err := persist(ctx, a.Worker, coord.TaskHeartbeat, a.outcome.LeaseInput); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// lost reports whether err says that the task is no longer this worker's.
+func lost(err error) bool {
+	return envelope.CodeOf(err) == coord.CodeLeaseLost || envelope.CodeOf(err) == "task.not_found"
+}
+
+// finish tells mosaicd how the work ended. Its error ends the worker.
+func (a *attempt) finish(ctx context.Context, trouble error) (err error) {
+	if ctx.Err() != nil { // a last word, if mosaicd is there to hear it
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+		defer cancel()
+	}
+	var task brain.Summary
+	switch failure, failed := errors.AsType[*setback](trouble); {
+	case trouble == nil:
+		task, err = persist(ctx, a.Worker, coord.TaskComplete, a.outcome)
+	case lost(trouble):
+		err = trouble
+	case failed:
+		a.outcome.Output = cmp.Or(capability.Private(failure.output), a.outcome.Output)
+		task, err = persist(ctx, a.Worker, coord.TaskFail, coord.FailInput{Outcome: a.outcome, Reason: fmt.Sprintf("%.400s", failure.reason)})
+	default:
+		_, _ = persist(ctx, a.Worker, coord.TaskFail, coord.FailInput{Outcome: a.outcome, Reason: "its worker stopped", Release: true}) // or else the lease runs out
+		return trouble
+	}
+	if lost(err) {
+		a.say("%s: the lease is lost, so the work is dropped", a.outcome.ID)
+		return nil
+	} else if err == nil {
+		a.say("%s: %s %+q", task.ID, task.State, cmp.Or(task.Reason, a.outcome.Branch))
+	}
+	return err
+}
+
+func (a *attempt) report(ctx context.Context, in coord.ReportInput) error {
+	in.LeaseInput = a.outcome.LeaseInput
+	_, err := persist(ctx, a.Worker, coord.TaskReport, in)
+	return err
+}
+
+func (a *attempt) work(ctx context.Context, dir string) error {
+	detail, err := persist(ctx, a.Worker, brain.TaskView, a.outcome.IDInput)
+	if err != nil {
+		return err
+	}
+	boundary, err := persist(ctx, a.Worker, seat.View, identity.SeatInput{Seat: a.Claim.Seat})
+	if a.task = detail.Task; err == nil {
+		err = a.makeBoxes(boundary, dir)
+	}
+	for _, step := range []func(context.Context) error{a.prepare, a.run, a.collect, a.judge} {
+		if err == nil {
+			err = step(ctx)
+		}
+	}
+	return err
+}
+
+// run runs the task's runtime on a clone of the clean checkout.
+func (a *attempt) run(ctx context.Context) error {
+	if err := a.report(ctx, coord.ReportInput{Step: coord.Started}); err != nil || a.task.Runtime == "" {
+		return err
+	}
+	timeout := cmp.Or(time.Duration(a.task.TimeoutSeconds)*time.Second, defaultTimeout)
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	run, err := a.agent.capture(bounded, append([]string{"sh", "-ec", cloneScript, "sh", a.clean.dir, a.branch(), a.forgeURL()}, command(a.task.Task)...), brief(a.task))
+	a.outcome.ExitCode, a.outcome.Output = run.ExitCode, capability.Private(run.Output)
+	switch {
+	case err != nil || run.ExitCode == 0:
+		return err
+	case bounded.Err() != nil:
+		return &setback{reason: fmt.Sprintf("the runtime was still running after %s", timeout)}
+	}
+	return &setback{reason: fmt.Sprintf("the runtime exited with %d", run.ExitCode)}
+}
+
+// judge runs every gate, and reports each.
+func (a *attempt) judge(ctx context.Context) error {
+	if len(a.task.QualityGates) == 0 {
+		return nil
+	}
+	err := a.report(ctx, coord.ReportInput{Step: coord.Gating, Commit: a.outcome.Commit})
+	runner, revision := macp.Runner{Shell: a.clean, CI: a.ci()}, macp.Revision{Commit: a.outcome.Commit}
+	var failure error
+	for i := 0; i < len(a.task.QualityGates) && err == nil; i++ {
+		if err = a.report(ctx, coord.ReportInput{Step: coord.GateStarted, Gate: i + 1}); err != nil {
+			break
+		}
+		gate := a.task.QualityGates[i]
+		gate.TimeoutSeconds = cmp.Or(gate.TimeoutSeconds, a.task.TimeoutSeconds)
+		result := runner.RunGate(ctx, gate, revision)
+		if !result.Passed && failure == nil {
+			failure = &setback{reason: fmt.Sprintf("gate %d (%.100s) did not pass: %s", i+1, gate.Name(), result.Reason)}
+		}
+		err = a.report(ctx, coord.ReportInput{Step: coord.GateEnded, Gate: i + 1, Result: &result})
+	}
+	return cmp.Or(err, failure)
+}
+
+// ci returns the worker's invoker with the task's repository as its target, or nil if that is on no forge.
+func (a *attempt) ci() capability.Invoker {
+	if a.task.Repo == "" {
+		return nil
+	}
+	return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, input envelope.Input) envelope.Raw {
+		req.Target["instance"], req.Target["repo"] = a.instance(), a.task.Repo
+		return a.Invoker.Invoke(ctx, req, input)
+	})
+}

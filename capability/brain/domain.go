@@ -1,0 +1,82 @@
+package brain
+
+import (
+	"strings"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+// Domain is this package's part of the catalog.
+var Domain = capability.Domain{
+	Groups: map[string]string{"brain": "Keep projects and tasks", "brain project": "Group missions and tasks", "brain task": "Create and change tasks"},
+	Capabilities: []capability.Entry{
+		ProjectCreate, ProjectList, ProjectView, ProjectUpdate, ProjectDelete,
+		TaskCreate, TaskList, TaskView, TaskUpdate, TaskDelete,
+	},
+}
+
+// Reads completes the spec of a read that shows each caller only what it may see.
+func Reads(spec capability.Spec) capability.Spec {
+	spec.Effect, spec.Place, spec.Access = capability.Read, capability.InStore, policy.Users
+	return spec
+}
+
+// Writes does the same for a write, which must be safe to repeat.
+func Writes(spec capability.Spec) capability.Spec {
+	spec = Reads(spec)
+	spec.Effect, spec.Idempotency = capability.BoundedMutation, capability.ProviderNative
+	return spec
+}
+
+// IDInput names a record.
+type IDInput struct {
+	ID string `json:"id" role:"target,positional" validate:"required,max=128" help:"Its id"`
+}
+
+// Canonicalize implements capability.Canonicalizer.
+func (in *IDInput) Canonicalize() error {
+	in.ID = strings.TrimSpace(in.ID)
+	return nil
+}
+
+// Texts is embedded in the input of a call that makes a record.
+type Texts struct {
+	Title       string             `json:"title" role:"argument" validate:"required" help:"One line that names it"`
+	Description capability.Private `json:"description" role:"input" help:"What it is about; an agent gets a task's as its brief"`
+}
+
+// Canonicalize implements capability.Canonicalizer.
+func (in *Texts) Canonicalize() error { return CheckTitle(&in.Title) }
+
+// Edits is embedded in the input of an update.
+type Edits struct {
+	Title       *string             `json:"title" role:"argument" help:"A new title"`
+	Description *capability.Private `json:"description" role:"input" help:"A new description"`
+}
+
+// Canonicalize implements capability.Canonicalizer.
+func (in *Edits) Canonicalize() error {
+	if in.Title == nil {
+		return nil
+	}
+	return CheckTitle(in.Title)
+}
+
+// Apply makes the edits that were given.
+func (in Edits) Apply(title, description *string) {
+	set(title, in.Title)
+	set(description, (*string)(in.Description))
+}
+
+func set[T any](field, given *T) {
+	if given != nil {
+		*field = *given
+	}
+}
+
+// Deleted names a record that is gone.
+type Deleted struct {
+	ID      string `json:"id"`
+	Deleted bool   `json:"deleted"`
+}

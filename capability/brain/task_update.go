@@ -1,0 +1,148 @@
+package brain
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/macp"
+)
+
+// TaskUpdateInput changes a task.
+type TaskUpdateInput struct {
+	IDInput
+	Edits
+	Status string `json:"status" role:"argument" validate:"omitempty,oneof=pending running completed failed cancelled" help:"A new status; pending tries a task that has ended afresh"`
+	Work
+	DropDependency []string `json:"drop_dependency" role:"argument,commas" help:"Remove a dependency"`
+	Sharing
+}
+
+// TaskUpdate changes a task.
+var TaskUpdate = capability.Define(Writes(capability.Spec{
+	ID: "brain.task.update", Route: "PATCH /api/brain/tasks/{id}", Summary: "Change, share, cancel or retry a task", Destructive: true,
+	Description: "It cannot complete a task that has gates, nor change the gates of one that a worker has claimed. " +
+		"To change or retry a dispatched task takes the grant to dispatch it.",
+	Examples: []string{"mosaic brain task update 1a2b3c4d5e6f708192a3b4c5 --status completed", "mosaic brain task update 1a2b3c4d5e6f708192a3b4c5.build --status pending --max-attempts 5"},
+}), func(ctx context.Context, d Desk, in TaskUpdateInput) (Summary, error) {
+	return Write(ctx, d, func(s Session) (Summary, error) {
+		before, err := s.Task(in.ID)
+		if err != nil {
+			return Summary{}, err
+		}
+		t, err := in.edit(s, before)
+		if err == nil {
+			err = s.setStatus(before, &t, cmp.Or(macp.Status(in.Status), t.Status))
+		}
+		if t.Runnable() && !before.Runnable() && t.Site == "" {
+			capability.Current(ctx).Note("task.undispatched", "no worker gets this task until someone runs `mosaic coord task dispatch %s`", t.ID)
+		}
+		return t.Summary(), err
+	})
+})
+
+func (in TaskUpdateInput) edit(s Session, before Task) (Task, error) {
+	t := before
+	in.Apply(&t.Title, &t.Description)
+	t.DependsOn = amend(t.DependsOn, nil, resolveAll(t.Mission, in.DropDependency))
+	if err := cmp.Or(in.apply(&t), s.Reshare(t.ID, &t.Keeping, in.Sharing)); err != nil {
+		return t, err
+	}
+	if err := s.mayChange(before, t); err != nil || slices.Equal(before.DependsOn, t.DependsOn) {
+		return t, err
+	}
+	if err := s.link(&t, before.DependsOn); err != nil {
+		return t, err
+	}
+	return t, s.checkCycles(t)
+}
+
+func (s Session) mayChange(before, after Task) error {
+	switch {
+	case reflect.DeepEqual(before.Task, after.Task):
+		return nil
+	case (before.Claims > 0 || before.Status == macp.Completed) && !slices.Equal(before.QualityGates, after.QualityGates):
+		return envelope.Denied.New("task.gates_fixed", "the task has been claimed or completed, so its gates stay as they are; cancel it, and create another")
+	case before.Lease != nil:
+		return errLeased()
+	case before.Site != "":
+		return s.MayDispatch(before.Site)
+	}
+	return nil
+}
+
+func errLeased() error {
+	return envelope.Failed.New("task.leased", "a worker has this task; wait until it has ended, or cancel it with `mosaic brain task update --status cancelled`")
+}
+
+// setStatus stores t, with the status that someone gives it by hand.
+func (s Session) setStatus(before Task, t *Task, to macp.Status) error {
+	if to == t.Status {
+		return s.Save(t)
+	}
+	if err := s.maySet(before, *t, to); err != nil {
+		return err
+	}
+	t.Lease, t.DueAt, t.Reason = nil, time.Time{}, ""
+	kind := macp.TaskFailed
+	switch to {
+	case macp.Pending:
+		kind, t.Failures, t.Losses = macp.TaskRetryScheduled, 0, 0
+	case macp.Running:
+		kind = macp.TaskStarted
+	case macp.Completed:
+		kind, t.Result = macp.TaskCompleted, nil // an earlier attempt's commit is not what completed it
+	default:
+	}
+	return s.Announce(t, to, kind, "set to "+string(to)+" by hand")
+}
+
+func (s Session) maySet(before, t Task, to macp.Status) error {
+	switch starts := to == macp.Running || to == macp.Completed; {
+	case starts && len(before.QualityGates)+len(t.QualityGates) > 0:
+		return envelope.Denied.New("task.gated", "only its gates, run by a worker, complete this task; start one with `mosaic worker run`")
+	case starts && !t.dependenciesMet():
+		return envelope.Failed.New("task.blocked", "the task's dependencies have not ended as it needs; see `mosaic brain task view`")
+	case to == macp.Cancelled:
+		return nil
+	case t.Lease != nil:
+		return errLeased()
+	}
+	if t.Mission != "" {
+		if m, err := s.Missions().Get(t.Mission); err != nil || m.Status == Cancelled {
+			return cmp.Or(err, m.Over())
+		}
+	}
+	if t.Site != "" && t.Runnable() {
+		return s.MayDispatch(t.Site)
+	}
+	return nil
+}
+
+// TaskDelete deletes a task.
+var TaskDelete = capability.Define(Writes(capability.Spec{
+	ID: "brain.task.delete", Route: "DELETE /api/brain/tasks/{id}", Summary: "Delete a task that no worker has, and that nothing depends on", Destructive: true,
+	Description: "Its events are kept.",
+	Examples:    []string{"mosaic brain task delete 1a2b3c4d5e6f708192a3b4c5"},
+}), func(ctx context.Context, d Desk, in IDInput) (Deleted, error) {
+	return Write(ctx, d, func(s Session) (Deleted, error) {
+		t, err := s.Task(in.ID)
+		if err != nil {
+			return Deleted{}, err
+		}
+		dependents, err := s.Dependents(t.ID)
+		switch err = cmp.Or(s.MustOwn(t.Keeping), err); {
+		case err != nil:
+			return Deleted{}, err
+		case t.Lease != nil:
+			return Deleted{}, errLeased()
+		case len(dependents) > 0:
+			return Deleted{}, envelope.Failed.New("task.depended_on", "%s depends on this task; remove that with `mosaic brain task update --drop-dependency`, or cancel this one", dependents[0].ID)
+		}
+		return Deleted{t.ID, true}, s.Tasks().Delete(t.ID)
+	})
+})
