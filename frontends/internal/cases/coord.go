@@ -127,9 +127,24 @@ func dispatchCases() []mosaictest.Case {
 		mosaictest.NewCase(coord.TaskFail, func(h harness) coord.FailInput {
 			return coord.FailInput{Outcome: coord.Outcome{LeaseInput: lease(h)}, Reason: "No luck"}
 		}, func(_ harness, out brain.Summary) bool { return out.State == "retrying" && out.Failures == 1 }),
-		mosaictest.NewCase(coord.EventList, func(h harness) coord.EventsInput { return coord.EventsInput{Task: lease(h).ID} },
+		mosaictest.NewCase(coord.EventList, func(harness) coord.EventsInput { return coord.EventsInput{Task: "t-1"} },
 			func(_ harness, out capability.List[brain.Event]) bool {
-				return len(out.Items) == 1 && out.Items[0].Type == macp.TaskAssigned
-			}),
+				return len(out.Items) == 1 && out.Items[0].TaskID == "t-1"
+			}, mosaictest.WithPorts(capability.Supply(brain.Desk{Store: stubStory{}}))),
 	}
+}
+
+// stubStory has one event for every task. A real event's random id would differ from door to door.
+type stubStory struct {
+	brain.Store
+	brain.Book
+	brain.Shelf[brain.Event]
+}
+
+func (s stubStory) Read(context.Context) brain.Book { return s }
+
+func (s stubStory) Events() brain.Shelf[brain.Event] { return s }
+
+func (stubStory) List(f brain.Filter) ([]brain.Event, error) {
+	return []brain.Event{{Sequence: 1, Event: macp.Event{Type: macp.TaskAssigned, TaskID: f.ID}}}, nil
 }
