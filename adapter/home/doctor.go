@@ -51,6 +51,7 @@ func (h Home) Examine(ctx context.Context) []setup.Check {
 		h.checkCalls(ctx, &c, topology)
 	}
 	h.checkModes(&c)
+	h.checkInstall(&c)
 	if registered && topology.Mode == registry.Local {
 		c = append(c, h.checkInstances(ctx, reg.Gitea)...)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/install"
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
@@ -60,9 +61,14 @@ func TestDoctorNamesEachFix(t *testing.T) {
 		"start mosaicd": {setup.Problem, func(h *mosaictest.Harness) {
 			h.WriteFile(h.Host.UserTopologyPath(), `{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/none.sock"}}`)
 		}},
-		"scope read:user": {setup.Warning, func(h *mosaictest.Harness) { h.UseToken(h.Forge.Server.Tokens[giteatest.AliceIssuesOnly]) }},
+		"run `mosaic install`": {setup.Warning, func(h *mosaictest.Harness) { _ = os.RemoveAll(h.Host.FrameworkDir()) }},
+		"SKILL.md is missing":  {setup.Problem, func(h *mosaictest.Harness) { _ = os.RemoveAll(h.Host.SkillsDir()) }},
+		"gets no updates":      {setup.Warning, func(h *mosaictest.Harness) { h.WriteFile(h.Host.SkillsDir()+"/mosaic/SKILL.md", "mine") }},
+		"scope read:user":      {setup.Warning, func(h *mosaictest.Harness) { h.UseToken(h.Forge.Server.Tokens[giteatest.AliceIssuesOnly]) }},
 	} {
 		h := mosaictest.New(t)
+		_, err := install.Install.Call(t.Context(), h, capability.None{})
+		is.New(t).NoErr(err)
 		c.spoil(h)
 		res, err := setup.Doctor.Call(t.Context(), h.As(policy.Reader), capability.None{})
 		var found []setup.Check

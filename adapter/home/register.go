@@ -16,6 +16,7 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/credfile"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/install"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/capability/textfile"
@@ -37,6 +38,8 @@ type Home struct {
 	Invoker capability.Invoker
 	// Broker returns an Invoker for the mosaicd at a socket.
 	Broker func(socket string) capability.Invoker
+	// Installer is the one whose work Examine checks.
+	Installer install.Installer
 }
 
 // Register implements setup.Home.

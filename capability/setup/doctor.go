@@ -33,7 +33,7 @@ type Report struct {
 
 // Doctor checks the caller's set-up.
 var Doctor = capability.Define(capability.Spec{
-	ID: "doctor", Summary: "Check configuration, file modes, credentials and reachability",
+	ID: "doctor", Summary: "Check configuration, file modes, the install, credentials and reachability",
 	Description: "Each problem comes with its fix. The verdict is failed if there is any.",
 	Examples:    []string{"mosaic doctor"},
 	Effect:      capability.Read, Place: capability.OnSeat, Access: policy.Anyone,

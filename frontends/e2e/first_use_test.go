@@ -42,6 +42,10 @@ func TestFirstUse(t *testing.T) {
 	expect(t, s.call("doctor"), envelope.Failed)
 	expect(t, s.piping(s.Forge.Server.Tokens[giteatest.AliceIssuesOnly].Reveal()+"\r\n").call("init", "--url", s.Forge.URL), envelope.Succeeded)
 	expect(t, s.call("doctor"), envelope.Succeeded)
+	for _, file := range []string{".claude/skills/mosaic/SKILL.md", ".config/mosaic/runtime/pi/goal-extension.ts", ".config/mosaic/SOUL.md"} {
+		_, err := os.Stat(filepath.Join(s.Host.Home, file))
+		is.NoErr(err)
+	}
 	s.Checkout()
 	expect(t, s.call("git", "repo", "declare"), envelope.Succeeded)
 	s.WriteFile("sub/note.md", strings.Repeat("0123456789abcde\n", capability.MaxText/16))

@@ -60,7 +60,13 @@ func TestInitPromptsAndHidesTheToken(t *testing.T) {
 	c.typeUntil("mosaic init\r", "instance [home]:")
 	c.typeUntil("\r", "Its URL:")
 	c.typeUntil(s.Forge.URL+"\r", "access token")
-	is.True(!strings.Contains(c.typeUntil(s.Token.Reveal()+"\r", "signed in as alice"), s.Token.Reveal()))
+	c.typeUntil(s.Token.Reveal()+"\r", "Your name")
+	c.typeUntil("Ada\r", "time zone")
+	c.typeUntil("\r", "your agents")
+	c.typeUntil("\r", "should write")
+	is.True(!strings.Contains(c.typeUntil("\r", "signed in as alice"), s.Token.Reveal()))
+	user, _, _ := s.text("config", "show", "user")
+	is.True(strings.Contains(user, "- Name: Ada\n"))
 	expect(t, s.onRepo("git", "issue", "list"), envelope.Succeeded)
 }
 

@@ -9,7 +9,9 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/home"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/install"
 	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/capability/setup"
 )
 
 // seatPorts returns the providers for what touches the caller's own files.
@@ -19,11 +21,22 @@ func (c *Client) seatPorts() capability.Ports {
 		return broker.New(broker.Config{Socket: socket, Catalog: c.catalog})
 	}
 	return capability.Ports{
+		capability.Provide(func(ctx context.Context, call *capability.Invocation) (home.Home, error) {
+			installer, err := capability.Open[install.Installer](ctx, call)
+			return home.Home{Resolver: c.resolver, Connect: connect, Invoker: c, Broker: dial, Installer: installer}, err
+		}),
+		capability.Provide(openWizard),
 		capability.Supply(c.resolver),
 		capability.Supply(c.checkout),
 		capability.Supply(c.workplace()),
-		capability.Supply(home.Home{Resolver: c.resolver, Connect: connect, Invoker: c, Broker: dial}),
 	}
+}
+
+func openWizard(ctx context.Context, call *capability.Invocation) (w setup.Wizard, err error) {
+	if w.Home, err = capability.Open[setup.Home](ctx, call); err == nil {
+		w.Installer, err = capability.Open[install.Installer](ctx, call)
+	}
+	return w, err
 }
 
 // complete fills in the instance and repository that a call left out. It happens on

@@ -9,6 +9,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/discovery"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/install"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
@@ -62,9 +63,12 @@ func kernelCases() []mosaictest.Case {
 		mosaictest.NewCase(setup.Init, func(h harness) setup.InitInput {
 			return setup.InitInput{Instance: "second", URL: h.Forge.URL + "/", Token: h.Token}
 		}, func(h harness, out setup.Initialized) bool {
-			return out.URL == h.Forge.URL && strings.HasSuffix(out.Connection, "signed in as alice")
+			return out.URL == h.Forge.URL && strings.HasSuffix(out.Connection, "signed in as alice") && slices.Contains(out.Skills, "mosaic")
 		}),
-		mosaictest.NewCase(setup.Doctor, nothing, func(_ harness, out setup.Report) bool {
+		mosaictest.NewCase(setup.Doctor, func(h harness) capability.None {
+			beforehand(h, install.Install, capability.None{})
+			return capability.None{}
+		}, func(_ harness, out setup.Report) bool {
 			// Unconfined, a seat is rightly warned about its identity.
 			return len(out.Checks) > 0 && !slices.ContainsFunc(out.Checks, func(c setup.Check) bool { return c.Status != setup.OK && c.Name != "identity" })
 		}),
