@@ -173,6 +173,7 @@ func TestMergeIsZeroOnlyIfEveryHostIs(t *testing.T) {
 		{migrate.Stale, func(r *migrate.Report) { r.StartedAt = now.Add(-2 * time.Hour) }},
 		{migrate.Stale, func(r *migrate.Report) { r.StartedAt = now.Add(time.Hour) }},
 		{migrate.HasCallers, func(r *migrate.Report) { r.Callers = 1 }},
+		{migrate.HasCallers, func(r *migrate.Report) { r.Findings = []migrate.Finding{{Caller: true}} }},
 	} {
 		b := zero("b")
 		c.spoil(&b)

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bytes"
+	"slices"
 	"time"
 )
 
@@ -101,7 +102,7 @@ func (r Report) judge() Outcome {
 		return Invalid
 	case !r.Complete || len(r.Unreadable) > 0:
 		return Incomplete
-	case r.Callers > 0:
+	case r.Callers > 0 || slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Caller }):
 		return HasCallers
 	}
 	return Zero

@@ -120,7 +120,7 @@ func TestAKillAtEachStepOfAnInstall(t *testing.T) {
 				if command == "rollback" {
 					expect(t, in.call("update"), envelope.Succeeded)
 				}
-				_, _, code := in.with("DIE_AT_STEP="+strconv.Itoa(n), "CAPABILITY="+command).program(self, "-test.run=^TestInstallAsAChild$")
+				_, _, code := in.with("DIE_AT_STEP="+strconv.Itoa(n), "CAPABILITY="+command).outside(self, "-test.run=^TestInstallAsAChild$")
 				if code != -1 { // it got through
 					is.True(code == 0 && n > 5 && in.shows(c.to))
 					return

@@ -56,7 +56,7 @@ func TestGitPushesWithTheCredentialHelper(t *testing.T) {
 	s.Checkout()
 	s.Git("commit", "--allow-empty", "-m", "Start")
 	push := func(branch string) int {
-		_, _, code := s.program("git", "push", "origin", "HEAD:refs/heads/"+branch)
+		_, _, code := s.outside("git", "push", "origin", "HEAD:refs/heads/"+branch)
 		return code
 	}
 	is.True(push("without") != 0)

@@ -40,8 +40,8 @@ func newLegacyHost(s shell, name string) legacyHost {
 	return legacyHost{s.with("PATH=" + home.PATH()), home, name}
 }
 
-// program runs anything but mosaic in the shell.
-func (s shell) program(name string, args ...string) (stdout, stderr string, code int) {
+// outside runs anything but mosaic in the shell.
+func (s shell) outside(name string, args ...string) (stdout, stderr string, code int) {
 	var out, errs bytes.Buffer
 	cmd := exec.CommandContext(s.t.Context(), name, args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Dir, slices.Concat(s.Host.Environ, s.env), strings.NewReader(s.stdin), &out, &errs
@@ -54,7 +54,7 @@ func (s shell) program(name string, args ...string) (stdout, stderr string, code
 // verifyUnits requires that the real systemd-analyze has nothing to say of the files.
 func (s shell) verifyUnits(files ...string) {
 	s.t.Helper()
-	if out, errs, code := s.with("XDG_RUNTIME_DIR="+s.t.TempDir()).program("systemd-analyze", append([]string{"--user", "verify"}, files...)...); code != 0 || strings.Contains(out+errs, s.Host.Home) {
+	if out, errs, code := s.with("XDG_RUNTIME_DIR="+s.t.TempDir()).outside("systemd-analyze", append([]string{"--user", "verify"}, files...)...); code != 0 || strings.Contains(out+errs, s.Host.Home) {
 		s.t.Fatalf("systemd-analyze: exit %d: %s%s", code, out, errs)
 	}
 }
@@ -103,7 +103,7 @@ func TestTwoLegacyHomesFromManyCallersToNoneAndBack(t *testing.T) {
 		is.Equal(dataOf[migrate.Archived](t, h.call(remove...)).Kept, []string{"brain/guard-paths.sh", "fleet/fleet-doctor.state"})
 		_, err := os.Stat(h.home.Tool("git"))
 		is.True(os.IsNotExist(err))
-		guard, _, _ := h.program(h.home.Path(".claude/hooks/guard.sh"))
+		guard, _, _ := h.outside(h.home.Path(".claude/hooks/guard.sh"))
 		is.Equal(guard, "guarded\n")
 		h.runDigestUnit()
 		expect(t, h.call("doctor"), envelope.Succeeded)
@@ -114,7 +114,7 @@ func TestTwoLegacyHomesFromManyCallersToNoneAndBack(t *testing.T) {
 		}
 		is.Equal(disktest.Picture(t, h.home.Tool("")), trees[i])
 		is.Equal(h.unitTexts(), units[i])
-		old, _, _ := h.program(h.home.Tool("git/issue-list.sh"), "-s", "open")
+		old, _, _ := h.outside(h.home.Tool("git/issue-list.sh"), "-s", "open")
 		is.Equal(old, "old issue-list -s open\n")
 	}
 }
@@ -129,7 +129,7 @@ func (h legacyHost) useShims() {
 	n := h.Forge.AddIssue(gittest.Issue{Title: "The zebra crashes"})
 	expect(h.t, h.call("migrate", "shim", "install"), envelope.Succeeded)
 	for _, format := range [][]string{nil, {"--json"}} {
-		out, errs, code := h.program(h.home.Path("bin/issues"), append(format, "-r", h.Repo.FullName)...)
+		out, errs, code := h.outside(h.home.Path("bin/issues"), append(format, "-r", h.Repo.FullName)...)
 		is.True(code == 0 && strings.Contains(out, "zebra") && !strings.Contains(out, "deprecated"))
 		is.True(format == nil || json.Unmarshal([]byte(out), new(envelope.Result[capability.List[git.Issue]])) == nil)
 		var line migrate.Deprecation
@@ -137,9 +137,9 @@ func (h legacyHost) useShims() {
 		is.Equal(line, migrate.Deprecation{SchemaVersion: 1, Code: "shim.deprecated", Script: "git/issue-list.sh", Replacement: "mosaic git issue list", RemovalIssue: "acme/ops#12"})
 	}
 	comment := []string{"-r", h.Repo.FullName, "-i", "1", "-c", "--on it; $HOME"}
-	_, errs, code := h.program(h.home.Tool("git/issue-comment.sh"), append(comment, "--instance", "other")...)
+	_, errs, code := h.outside(h.home.Tool("git/issue-comment.sh"), append(comment, "--instance", "other")...)
 	is.True(code == 1 && strings.Contains(errs, "shim.unmapped"))
-	_, _, code = h.program(h.home.Tool("git/issue-comment.sh"), comment...)
+	_, _, code = h.outside(h.home.Tool("git/issue-comment.sh"), comment...)
 	is.True(code == 0 && len(h.Forge.Comments(n)) == 1 && h.Forge.Comments(n)[0] == "--on it; $HOME")
 }
 
@@ -156,7 +156,7 @@ func (h legacyHost) moveUnits() {
 func (s shell) execStart(unitText string) (stdout string, code int) {
 	_, command, _ := strings.Cut(unitText, "\nExecStart=")
 	command, _, _ = strings.Cut(command, "\n")
-	stdout, _, code = s.program("/bin/sh", "-c", command)
+	stdout, _, code = s.outside("/bin/sh", "-c", command)
 	return stdout, code
 }
 
@@ -173,7 +173,7 @@ func TestAShimExitsWith2OnlyForAnUnsubmittedMessage(t *testing.T) {
 	good := site.Session("good")
 	site.Session("stuck", site.Agent("-lose-enter")...)
 	for seat, want := range map[string]int{"good": 0, "stuck": 2, "no such seat": 1} {
-		_, _, code := h.piping("hello").program(h.home.Tool("tmux/agent-send.sh"), "-s", seat)
+		_, _, code := h.piping("hello").outside(h.home.Tool("tmux/agent-send.sh"), "-s", seat)
 		is.Equal(code, want)
 	}
 	is.Equal(len(good.Lines()), 1)
