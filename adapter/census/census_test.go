@@ -44,6 +44,7 @@ func TestWhatIsReadAndWhatIsNot(t *testing.T) {
 		"etc/crontab": call, "etc/cron.d/job": call, "etc/other": call,
 		"home/bin/mosaic": "\x7fELF" + call, "home/bin/compiled": "\x7fELF" + call, "home/wrap/mosaic": "#!/bin/sh\n" + call,
 		"home/.git/logs/HEAD": call, "home/.git/hooks/pre-push": call, "home/logs/today": call, "home/.local/state/mosaic/ledger/x": call,
+		"home/.cache/mosaic/harness/1/guide.md": call,
 	})
 	is.New(t).Equal(seen, []string{
 		"$PATH git", "etc/cron.d/job a.sh", "etc/crontab a.sh",

@@ -41,7 +41,7 @@ func (s Surveyor) newScan(scope migrate.Scope) *scan {
 	return &scan{
 		Surveyor: s, scope: scope, walked: map[string]bool{},
 		trees: []string{filepath.Join(disk.Real(h.ConfigDir()), filepath.Base(tree)), disk.Real(tree)},
-		never: []string{disk.Real(h.LegacyStoreDir()), disk.Real(h.FrameworkDir()), disk.Real(h.StateDir()), "/proc", "/sys", "/dev"},
+		never: []string{disk.Real(h.LegacyStoreDir()), disk.Real(h.FrameworkDir()), disk.Real(h.StateDir()), disk.Real(h.HarnessCacheDir()), "/proc", "/sys", "/dev"},
 	}
 }
 
