@@ -141,7 +141,7 @@ func (l *launcher) take(flag string) (value string) {
 			kept = append(kept, rest[0])
 		}
 	}
-	l.Args = append(kept, rest...)
+	l.Args = slices.Concat(kept, rest)
 	return value
 }
 

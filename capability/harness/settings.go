@@ -21,13 +21,13 @@ type settings struct {
 	// the same file, so that the two cannot part.
 	Added added `json:"mosaicAdded"`
 	// Other holds the keys that are the user's alone.
-	Other jsontext.Value `json:",embed"`
+	Other jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 }
 
 type permissions struct {
 	Allow []string       `json:"allow"`
 	Deny  []string       `json:"deny"`
-	Other jsontext.Value `json:",embed"`
+	Other jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 }
 
 type added struct {

@@ -58,15 +58,16 @@ var idleCall = toolCall{name: "bash", arguments: `{"command": "true"}`}
 
 func TestHarnessPi(t *testing.T) {
 	t.Parallel()
-	s := mailedSeat(t)
+	s, mail := mailedSeat(t)
 	model := newScriptedModel(t,
 		turn{{name: "bash", arguments: `{"command": "tea pr ls"}`}},
 		turn{{name: "mcp__mosaic__git_issue_view", arguments: s.issueView()}},
 	)
+	model.hold = mail.during(1)
 	s.withPi(model).succeeds("pi", "-p", "Work.") // with no install
 	model.expect(t, 0, guided, "SKILL-CANARY", "MAIL-CANARY", "act on its verdicts")
 	model.expect(t, 1, steered)
-	model.expect(t, 2, "ISSUE-CANARY")
+	model.expect(t, 2, "ISSUE-CANARY", "LATE-1")
 	is.New(t).True(len(model.seen()) == 3 && !strings.Contains(model.seen()[2], contract))
 }
 
@@ -91,7 +92,8 @@ func TestHarnessPiGoal(t *testing.T) {
 	for i, request := range model.seen() {
 		is.Equal(strings.Count(request, contract), 1)
 		is.Equal(strings.Contains(request, verifying), i >= 3)
-		is.True(!strings.Contains(request[strings.Index(request, contract):], leak))
+		_, injected, _ := strings.Cut(request, contract)
+		is.True(!strings.Contains(injected, leak))
 	}
 	model.expect(t, 2, "was rejected")
 	path, entries := s.session()

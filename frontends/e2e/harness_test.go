@@ -4,15 +4,18 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/catalog"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -60,15 +63,32 @@ func (s shell) succeeds(args ...string) string {
 	return stdout + stderr
 }
 
+// mailer sends the seat a message.
+type mailer func(body string)
+
+// during sends LATE-n while the model has each of the given requests.
+func (send mailer) during(requests ...int) func(int, *http.Request) {
+	return func(n int, _ *http.Request) {
+		if slices.Contains(requests, n) {
+			send(fmt.Sprint("LATE-", n))
+		}
+	}
+}
+
 // mailedSeat is an agentShell as a seat of a mosaicd, with one unread message.
-func mailedSeat(t *testing.T) shell {
+func mailedSeat(t *testing.T) (shell, mailer) {
 	s := agentShell(t, mosaictest.Brokered())
 	host := s.HostOf("dev", policy.Implementer)
-	_, err := comms.MessageSend.Call(t.Context(), s.As(policy.Orchestrator), comms.SendInput{Address: "dev", Body: "MAIL-CANARY"})
-	is.New(t).NoErr(err)
+	sender := s.As(policy.Orchestrator)
+	send := func(body string) {
+		if _, err := comms.MessageSend.Call(t.Context(), sender, comms.SendInput{Address: "dev", Body: capability.Private(body)}); err != nil {
+			t.Error(err)
+		}
+	}
+	send("MAIL-CANARY")
 	s.Host = host
 	s.WriteFile(filepath.Join(host.SkillsDir(), "review/SKILL.md"), reviewSkill)
-	return s
+	return s, send
 }
 
 func (s shell) issueView() string {
@@ -83,13 +103,14 @@ const (
 
 func TestHarnessClaude(t *testing.T) {
 	t.Parallel()
-	s := mailedSeat(t)
+	s, mail := mailedSeat(t)
 	model := newScriptedModel(t,
 		turn{{name: "Bash", arguments: `{"command": "tea pr ls"}`}},
 		turn{{name: "mcp__mosaic__git_issue_view", arguments: s.issueView()}},
 		turn{{name: "Bash", arguments: `{"command": "mosaic identity whoami --format json"}`}},
 		turn{{name: "Bash", arguments: `{"command": "mosaic gate run --help"}`}},
 	)
+	model.hold = mail.during(1, 4)
 	config := filepath.Join(s.Dir, "claude-config")
 	s = s.with("ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=none", "MOSAIC_HARNESS_CONFIG_CLAUDE_CONFIG_DIR_OVERRIDE="+config)
 	s.succeeds("skill", "sync")
@@ -100,7 +121,9 @@ func TestHarnessClaude(t *testing.T) {
 	model.expect(t, 2, "ISSUE-CANARY")
 	model.expect(t, 3, "runtime-verified")
 	model.expect(t, 4, "has been denied") // what runs a caller's command has no allow rule
-	is.New(t).Equal(strings.Count(model.seen()[4], "MAIL-CANARY"), 1)
+	model.expect(t, 2, "LATE-1")          // after a tool call
+	model.expect(t, 5, "LATE-4")          // as it was about to stop
+	is.New(t).Equal(strings.Count(model.seen()[5], "MAIL-CANARY"), 1)
 }
 
 // Claude Code ignores a settings file that it cannot validate, so only a run shows that ours holds.
@@ -123,7 +146,7 @@ func (s shell) program(name string, args ...string) []byte {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), filepath.Join(harnessDir(s.t), "bin", name), args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = s.Dir, append(s.Host.Environ[:len(s.Host.Environ):len(s.Host.Environ)], s.env...), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = s.Dir, slices.Concat(s.Host.Environ, s.env), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		s.t.Fatalf("%s %v: %v\n%s%s", name, args, err, out, &stderr)
@@ -133,7 +156,7 @@ func (s shell) program(name string, args ...string) []byte {
 
 func TestHarnessCodex(t *testing.T) {
 	t.Parallel()
-	s := mailedSeat(t)
+	s, _ := mailedSeat(t)
 	model := newScriptedModel(t,
 		turn{{name: "exec_command", arguments: `{"cmd": "tea pr ls"}`}},
 		turn{{"mcp__mosaic", "git_issue_view", s.issueView()}},

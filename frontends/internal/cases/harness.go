@@ -14,7 +14,7 @@ import (
 )
 
 func newSkill(h harness) skill.NameInput {
-	h.WriteFile(filepath.Join(h.Host.SkillsDir(), "review/SKILL.md"), "Review well.")
+	h.WriteFile(filepath.Join(h.HostOf(policy.Orchestrator, policy.Orchestrator).SkillsDir(), "review/SKILL.md"), "Review well.")
 	return skill.NameInput{Name: "review"}
 }
 
@@ -26,9 +26,12 @@ func claudeReads(s skill.Skill) bool {
 func harnessCases() []mosaictest.Case {
 	return []mosaictest.Case{
 		mosaictest.NewCase(rules.Generate, func(harness) rules.PolicyInput { return rules.PolicyInput{Harness: rules.Claude} },
-			func(h harness, out capability.List[rules.File]) bool {
-				text, _ := os.ReadFile(filepath.Join(h.Host.Home, ".claude/settings.json"))
-				return len(out.Items) == 1 && strings.Contains(string(text), "mcp__mosaic__git_issue_view")
+			func(_ harness, out capability.List[rules.File]) bool {
+				if len(out.Items) != 1 {
+					return false
+				}
+				text, _ := os.ReadFile(out.Items[0].Path)
+				return strings.Contains(string(text), "mcp__mosaic__git_issue_view")
 			}),
 		mosaictest.NewCase(rules.Check, func(h harness) rules.PolicyInput {
 			_, _ = rules.Generate.Call(context.Background(), h.As(policy.Orchestrator), rules.PolicyInput{})
@@ -42,7 +45,7 @@ func harnessCases() []mosaictest.Case {
 			}),
 		mosaictest.NewCase(skill.Register, newSkill, func(_ harness, out skill.Skill) bool { return out.Changed && claudeReads(out) }),
 		mosaictest.NewCase(skill.Unregister, func(h harness) skill.NameInput {
-			_, _ = skill.Register.Call(context.Background(), h, newSkill(h))
+			_, _ = skill.Register.Call(context.Background(), h.As(policy.Orchestrator), newSkill(h))
 			return newSkill(h)
 		}, func(_ harness, out skill.Skill) bool { return out.Changed && !claudeReads(out) }),
 		mosaictest.NewCase(skill.Sync, func(h harness) capability.None { newSkill(h); return capability.None{} },
