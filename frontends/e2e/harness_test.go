@@ -242,15 +242,15 @@ func TestHarnessInASeat(t *testing.T) {
 		call             toolCall
 		args             []string
 	}{
-		{"anthropic", "", "SKILL-CANARY", toolCall{name: "Bash", arguments: `{"command": "` + probe + `"}`}, []string{"claude", "-p", "Work."}},
-		{"anthropic", "", "SKILL-CANARY", toolCall{name: "bash", arguments: `{"command": "` + probe + `"}`}, []string{"pi", "-p", "Work."}},
+		{"anthropic", "", "SKILL-CANARY", toolCall{name: "Bash", arguments: `{"command": "` + probe + `"}`}, []string{"claude", "-p"}},
+		{"anthropic", "", "SKILL-CANARY", toolCall{name: "bash", arguments: `{"command": "` + probe + `"}`}, []string{"pi", "-p"}},
 		{"openai", "/v1", "review/SKILL.md", toolCall{name: "exec_command", arguments: `{"cmd": "` + probe + `"}`},
-			append([]string{"codex", "exec", "--skip-git-repo-check", "--model", "m", "Work."}, codexOffline...)},
+			append([]string{"codex", "exec", "--skip-git-repo-check", "--model", "m", "-"}, codexOffline...)},
 	} {
 		model := newScriptedModel(t, turn{h.call})
 		s.must("echo scripted-model-key | mosaic secret provider set model-" + h.api + " --url " + model.URL + h.path + " --input -")
-		s.exits(0, []string{"Finished."}, `mosaic "$@" --seat dev-1 --workspace work --env `+strings.Join(offline, " --env "), h.args...)
-		model.expect(t, 0, "You are dev-1, in the lane implementer", "mosaic git pr create | merge-unchecked | view", h.skill)
+		s.exits(0, []string{"Finished."}, `echo TASK-CANARY | mosaic "$@" --seat dev-1 --workspace work --env `+strings.Join(offline, " --env "), h.args...)
+		model.expect(t, 0, "TASK-CANARY", "You are dev-1, in the lane implementer", "mosaic git pr create | merge-unchecked | view", h.skill)
 		model.expect(t, 1, "runtime-verified", "/workspace")
 	}
 }
