@@ -131,12 +131,14 @@ func TestNothingDangerousIsAllowedEvenForAnOperator(t *testing.T) {
 	is.NoErr(h.generate(mosaictest.Operator))
 	h.Host = h.HostOf(mosaictest.Operator, "")
 	allow, _ := h.permissions()
-	is.True(len(allow) > 0)
+	is.True(len(allow) > 0 && strings.Contains(h.read(rulesFile), `["mosaic", "identity", "whoami"], decision="allow"`))
 	for _, d := range operator.Catalog().All() {
 		is.Equal(harness.ToolName(d), mcp.ToolName(d.ID))
-		codex := strings.Contains(h.read(rulesFile), `"`+strings.ReplaceAll(d.Path, " ", `", "`)+`"], decision="allow"`)
+		codex := strings.Contains(h.read(rulesFile), `["mosaic", "`+strings.ReplaceAll(d.Path, " ", `", "`)+`"], decision="allow"`)
 		if d.NotATool || d.Access == policy.Operators {
-			is.True(!codex && !slices.Contains(allow, "Bash(mosaic "+d.Path+" *)"))
+			if codex || slices.Contains(allow, "Bash(mosaic "+d.Path+" *)") {
+				t.Errorf("%s is allowed; in Codex: %v", d.ID, codex)
+			}
 		}
 		is.True(!codex || d.Place != capability.OnSeat || !d.Mutates())
 	}
