@@ -127,10 +127,16 @@ func (a *attempt) run(ctx context.Context) error {
 	if err := a.report(ctx, coord.ReportInput{Step: coord.Started}); err != nil || a.task.Runtime == "" {
 		return err
 	}
+	in := a.agent
+	command, remove, err := a.runtime(ctx, &in)
+	defer remove()
+	if err != nil {
+		return err
+	}
 	timeout := cmp.Or(time.Duration(a.task.TimeoutSeconds)*time.Second, defaultTimeout)
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	run, err := a.agent.capture(bounded, append([]string{"sh", "-ec", cloneScript, "sh", a.clean.dir, a.branch(), a.forgeURL()}, command(a.task.Task)...), brief(a.task))
+	run, err := in.capture(bounded, append([]string{"sh", "-ec", cloneScript, "sh", a.clean.dir, a.branch(), a.forgeURL()}, command...), brief(a.task))
 	a.outcome.ExitCode, a.outcome.Output = run.ExitCode, capability.Private(run.Output)
 	switch {
 	case err != nil || run.ExitCode == 0:

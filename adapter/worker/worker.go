@@ -26,6 +26,8 @@ type Worker struct {
 	Claim coord.ClaimInput
 	// Options adds to each sandbox. Its Workspace is ignored.
 	Options seat.Options
+	// HarnessArgs go to the harness of each task whose runtime is one.
+	HarnessArgs []string
 	// Repo is the local repository for the tasks that name none on a forge. If it is empty,
 	// they start from nothing, and their work is kept in one that the worker makes.
 	Repo string

@@ -57,7 +57,7 @@ type Mission struct {
 // Setting is what a mission passes on to each of its tasks.
 type Setting struct {
 	Source
-	RetryDelaySeconds int `json:"retry_delay_seconds,omitzero" role:"argument" validate:"min=0,max=3600" help:"Pause before a second attempt; it doubles with each further one (default: 5)"`
+	RetryDelaySeconds int `json:"retry_delay_seconds,omitzero" role:"argument" view:"-" validate:"min=0,max=3600" help:"Pause before a second attempt; it doubles with each further one (default: 5)"`
 }
 
 // At returns m with its tasks' progress, and the status that follows from it.

@@ -20,10 +20,10 @@ import (
 func coordCommands() []cli.Command { return []cli.Command{workerRun} }
 
 var workerRun = cli.Command{
-	Path: "worker run", Args: "<seat>", Summary: "Claim tasks and do them in a seat, until interrupted",
+	Path: "worker run", Args: "<seat> [-- <harness argument>...]", Summary: "Claim tasks and do them in a seat, until interrupted",
 	Description: "Each task runs in a sandbox on a private clone, and its gates in others on a clean checkout of the result, which becomes a branch. " +
 		"Start as many as you like. It is for operators.",
-	Examples: []string{"mosaic worker run dev-1", "mosaic worker run dev-1 --repo . --read-only /opt/go --exit-when-idle 1m"},
+	Examples: []string{"mosaic worker run dev-1", "mosaic worker run dev-1 --repo . --read-only /opt/go --exit-when-idle 1m", "mosaic worker run dev-1 -- --model sonnet"},
 	Setup: func(flags *pflag.FlagSet) func(context.Context, cli.Env, []string) error {
 		var w worker.Worker
 		flags.StringVar(&w.Repo, "repo", "", "The local repository `folder` for tasks that name none on a forge (default: an empty one in ~/.local/state/mosaic/work.git)")
@@ -33,14 +33,14 @@ var workerRun = cli.Command{
 		flags.BoolVar(&w.Once, "once", false, "End after one attempt")
 		flags.DurationVar(&w.Idle, "exit-when-idle", 0, "End once no task has been ready for this long")
 		flags.StringVar(&w.Dir, "dir", "", "The `folder` for clones (default: ~/.cache/mosaic/worker)")
-		flags.StringArrayVar(&w.Options.ReadOnly, "read-only", nil, "A `path` to show read-only, such as where an agent or a compiler is installed")
+		flags.StringArrayVar(&w.Options.ReadOnly, "read-only", nil, "A `path` to show read-only, such as where a compiler is installed")
 		flags.StringArrayVar(&w.Options.Env, "env", nil, "A `variable` as NAME=value; no secret belongs here")
 		flags.IntVar(&w.Options.Size, "size", seat.DefaultSize, "`MiB` that the home and /tmp may each hold")
 		return func(ctx context.Context, env cli.Env, args []string) error {
-			if len(args) != 1 || w.Claim.Term <= 0 || w.Idle < 0 {
+			if len(args) == 0 || len(args) > 1 && flags.ArgsLenAtDash() != 1 || w.Claim.Term <= 0 || w.Idle < 0 {
 				return envelope.Invalid.New("usage.invalid", "the usage is: mosaic worker run <seat> [--repo DIR], with lengths of time above zero")
 			}
-			w.Claim.Seat, w.Invoker, w.Log = args[0], env.Invoker, env.Stderr
+			w.Claim.Seat, w.HarnessArgs, w.Invoker, w.Log = args[0], args[1:], env.Invoker, env.Stderr
 			return runWorker(ctx, &w)
 		}
 	},
