@@ -31,7 +31,12 @@ type attempt struct {
 }
 
 // setback is why an attempt has failed. Any other error is the worker's own trouble.
-type setback struct{ reason, output string }
+type setback struct {
+	reason string
+	// output and code are those of a script that failed.
+	output string
+	code   int
+}
 
 func (s *setback) Error() string { return s.reason }
 

@@ -75,7 +75,7 @@ func (b box) script(ctx context.Context, purpose, text string, stdin io.Reader, 
 	})
 	if err == nil && run.ExitCode != 0 {
 		first, _, _ := strings.Cut(strings.TrimSpace(run.Output), "\n")
-		err = &setback{fmt.Sprintf("the worker could not %s: %s", purpose, first), run.Output}
+		err = &setback{fmt.Sprintf("the worker could not %s: %s", purpose, first), run.Output, run.ExitCode}
 	}
 	return printed.String(), err
 }

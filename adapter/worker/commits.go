@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,20 +12,22 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/brain"
+	"github.com/mosaicstack/mosaic/capability/coord"
 	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/seat"
 )
 
 // The scripts run in sandboxes. Whatever comes from a task reaches them as an argument.
+// They exit with noForge if the forge does not answer or refuses, and can then be run again.
 const (
 	// startScript takes the forge's URL or "", the base, and a branch and a commit for each
 	// dependency. The root of an empty repository is the same commit for every task.
 	startScript = `url=$1 base=$2; shift 2; exec 3>&1 >&2
-if [ -n "$url" ]; then git init -q; git fetch -q --no-tags "$url" "$base:refs/mosaic/base"; fi
+if [ -n "$url" ]; then git init -q; git fetch -q --no-tags "$url" "$base:refs/mosaic/base" || exit 75; fi
 git checkout -q --detach "$(git rev-parse -q --verify 'refs/mosaic/base^{commit}' ||
 	GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' git -c user.name=mosaic -c user.email=mosaic@seat.invalid commit-tree -m Start "$(git mktree </dev/null)")"
 while [ $# -gt 0 ]; do
-	if [ -n "$url" ]; then git fetch -q --no-tags "$url" "refs/heads/$1"; fi
+	if [ -n "$url" ]; then git fetch -q --no-tags "$url" "refs/heads/$1" || exit 75; fi
 	said=$(git merge -q --no-edit -m "Merge $1" "$2" 2>&1) || { echo "$said" | grep CONFLICT || echo "$said"; exit 1; }
 	shift 2
 done
@@ -44,11 +47,12 @@ if [ -s .git/work.bundle ]; then
 	git checkout -q --detach FETCH_HEAD
 fi
 rm .git/work.bundle; git checkout -q -B "$2"
-if [ -n "$3" ]; then git push -q "$3" "HEAD:refs/heads/$2"; fi
+if [ -n "$3" ]; then git push -q "$3" "HEAD:refs/heads/$2" || exit 75; fi
 printf '%s\0' "$(git rev-parse HEAD)" >&3; git diff -z --name-only --no-renames "$1" HEAD >&3`
 )
 
 const (
+	noForge = 75
 	// maxBundle bounds what one attempt may add to a repository.
 	maxBundle = 1 << 30
 	// maxFiles is how many of the changed paths are reported.
@@ -104,17 +108,30 @@ func (a *attempt) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	start, err := a.clean.script(ctx, "check out the base and the dependencies' work", startScript, nil, nil, append([]string{a.forgeURL(), a.base()}, merges...)...)
+	start, err := a.patiently(ctx, func() (string, error) {
+		return a.clean.script(ctx, "check out the base and the dependencies' work", startScript, nil, nil, append([]string{a.forgeURL(), a.base()}, merges...)...)
+	})
 	a.start = strings.TrimSpace(start)
 	return err
 }
 
 // base is the source of a refspec.
 func (a *attempt) base() string {
-	if a.task.Base == "" {
-		return "HEAD"
+	return "+" + cmp.Or(a.task.Base, "HEAD")
+}
+
+// patiently runs a script that may need the forge. The way there leads through mosaicd, whose
+// restart must not cost an attempt, so it tries twice more, each time once mosaicd answers.
+func (a *attempt) patiently(ctx context.Context, script func() (string, error)) (string, error) {
+	for try := 1; ; try++ {
+		out, err := script()
+		if failure, ok := errors.AsType[*setback](err); !ok || failure.code != noForge || try == 3 {
+			return out, err
+		}
+		if _, err := persist(ctx, a.Worker, coord.TaskHeartbeat, a.outcome.LeaseInput); err != nil {
+			return "", err
+		}
 	}
-	return "+" + a.task.Base
 }
 
 // collect brings the agent's commits, and nothing else of its clone, into the clean checkout, and publishes them.
@@ -129,7 +146,9 @@ func (a *attempt) collect(ctx context.Context) error {
 			return err
 		}
 	}
-	listing, err := a.clean.script(ctx, "take and push the work", takeScript, io.NewSectionReader(bundle, 0, maxBundle), nil, a.start, a.branch(), a.forgeURL())
+	listing, err := a.patiently(ctx, func() (string, error) {
+		return a.clean.script(ctx, "take and push the work", takeScript, io.NewSectionReader(bundle, 0, maxBundle), nil, a.start, a.branch(), a.forgeURL())
+	})
 	if err == nil && a.task.Repo == "" {
 		err = a.publish(ctx)
 	}

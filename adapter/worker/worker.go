@@ -61,7 +61,7 @@ func (w *Worker) Run(ctx context.Context) error {
 			err = w.attempt(ctx, claim, dir)
 		}
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // being told to stop is no failure
+			return nil // being told to stop is no failure
 		} else if err != nil || claim.ID == "" || w.Once {
 			return err
 		}

@@ -86,12 +86,14 @@ func steering(to brain.MissionStatus, spec capability.Spec) capability.Capabilit
 }
 
 func steer(s brain.Session, m *brain.Mission, to brain.MissionStatus) error {
-	if m.Status == to {
+	switch m.Status {
+	case to:
 		return nil
-	} else if m.Status == brain.Cancelled {
+	case brain.Cancelled:
 		return m.Over()
+	default:
+		m.Status = to
 	}
-	m.Status = to
 	tasks, err := tasksOf(s, m.ID)
 	allowed := map[string]bool{"": true} // by site
 	for i := 0; i < len(tasks) && err == nil; i++ {

@@ -96,8 +96,10 @@ func (u Upkeep) notify(ctx context.Context, t brain.Task) error {
 	}
 	return u.Store.Write(ctx, func(book brain.Book) error {
 		now, err := book.Tasks().Get(t.ID)
-		if err != nil || now.Status != macp.Escalated || now.Claims != t.Claims {
-			return nil // someone has dealt with it
+		if dealtWith := now.Status != macp.Escalated || now.Claims != t.Claims; errors.Is(err, brain.ErrMissing) || err == nil && dealtWith {
+			return nil
+		} else if err != nil {
+			return err
 		}
 		now.DueAt = time.Time{}
 		return book.Tasks().Put(now)

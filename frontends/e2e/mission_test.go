@@ -83,6 +83,21 @@ func TestMissionWorksOnTheForge(t *testing.T) {
 	s.must("mosaic comms message wait --timeout 20s", mission+".unbuilt", "ci-pipeline")
 }
 
+func TestMissionPushOutlastsARestart(t *testing.T) {
+	t.Parallel()
+	is, s := is.New(t), newStation(t)
+	task := job("a", "while mosaic identity whoami; do sleep 0.05; done; touch work.txt")
+	mission := s.importMission(coord.MissionFile{Title: "Restart", MaxAttempts: 1, Source: brain.Source{Repo: s.repo.FullName()}, Tasks: []macp.Task{task}})
+	worker := s.command("exec mosaic worker run dev-1 --once 2>worker.log")
+	is.NoErr(worker.Start())
+	s.await("mosaic coord event list | grep task.started")
+	s.stopDaemon()
+	s.await("grep 'trying coord.task.heartbeat again' worker.log")
+	s.startDaemon()
+	is.NoErr(worker.Wait())
+	is.Equal(s.task(mission+".a").Status, macp.Completed)
+}
+
 func TestMissionRunsNothingOfATasksOnTheHost(t *testing.T) {
 	t.Parallel()
 	is, s := is.New(t), newStation(t)
