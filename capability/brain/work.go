@@ -55,7 +55,7 @@ func check(ok bool, field, rule string) error {
 func CheckTitle(title *string) error {
 	*title = strings.TrimSpace(*title)
 	ok := *title != "" && len([]rune(*title)) <= maxTitle && !strings.ContainsFunc(*title, func(c rune) bool { return c < ' ' })
-	return check(ok, "title", fmt.Sprintf("must be one line of 1 to %d characters", maxTitle))
+	return check(ok, "title", fmt.Sprintf("must be one line of 1 to %d characters, with no tab or other control character", maxTitle))
 }
 
 // CheckWork is macp's Normalize with what dispatch adds: a known runtime, and the limits.
