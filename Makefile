@@ -26,7 +26,7 @@ test:
 # RUN narrows the tests, as in: make e2e RUN=TestContract
 e2e: build
 	.ci/tools e2e
-	go test -tags e2e -count=1 -timeout 15m -run '$(RUN)' ./frontends/e2e/...
+	go test -tags e2e -count=1 -timeout 15m -run '$(RUN)' ./frontends/e2e/... ./adapter/llm
 
 # ONLY narrows the suites, as in: make bench ONLY=issues
 bench: build

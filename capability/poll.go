@@ -36,3 +36,13 @@ func (p *Poller) Again(ctx context.Context) bool {
 		return true
 	}
 }
+
+// Pause blocks for d, or until ctx ends. It reports whether ctx is still live.
+func Pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -32,6 +32,9 @@ func dial(address string) (*sql.DB, *pgx.ConnConfig, error) {
 		// A replica that freezes or loses its network must not keep the others from writing.
 		"idle_in_transaction_session_timeout": "10s", "tcp_keepalives_idle": "10", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3",
 		"synchronous_commit": "on",
+		// Without the first, one user's nearest insights are lost among others'; without the second,
+		// a rare word is planned for like a common one.
+		"hnsw.iterative_scan": "strict_order", "plan_cache_mode": "force_custom_plan",
 	}
 	if !onThisMachine(u) && os.Getenv("PGSSLMODE") == "" {
 		defaults["sslmode"] = "verify-full"

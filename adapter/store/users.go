@@ -134,4 +134,6 @@ func (a *Accounts) Delete(ctx context.Context, id string) error {
 }
 
 // deletePersonal removes what only its owner can read.
-var deletePersonal = []string{}
+var deletePersonal = []string{
+	`DELETE FROM conversations WHERE owner = $1`, `DELETE FROM preferences WHERE owner = $1`, `DELETE FROM insights WHERE owner = $1`,
+}

@@ -19,7 +19,7 @@ import (
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
 	Groups:       map[string]string{"egress": "Reach the network from a seat"},
-	Capabilities: []capability.Entry{Connect, Model},
+	Capabilities: []capability.Entry{Connect, Model, Fetch},
 }
 
 // Network is the broker's own way out.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -23,10 +24,11 @@ type call struct {
 	engine   *Engine
 	started  time.Time
 	result   envelope.Raw
-	bound    *capability.Bound // nil until the request is decoded
-	decision *policy.Decision  // nil until policy is asked
-	intentID string            // the trail's intent record, if there is one
-	wrote    bool              // whether a write was, or may have been, made under the key
+	bound    *capability.Bound  // nil until the request is decoded
+	decision *policy.Decision   // nil until policy is asked
+	intentID string             // the trail's intent record, if there is one
+	traced   func(audit.Record) // nil unless the call is traced
+	wrote    bool               // whether a write was, or may have been, made under the key
 }
 
 // verdict is how a call ended, already masked.

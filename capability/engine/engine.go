@@ -35,6 +35,8 @@ type Config struct {
 	DigestKey []byte
 	// Observe, if set, sees the outcome of every call.
 	Observe func(audit.Record)
+	// Trace, if set, is called as a call starts, and what it returns with the outcome.
+	Trace func(context.Context) (context.Context, func(audit.Record))
 }
 
 // Engine runs calls. It is safe for concurrent use.
@@ -70,6 +72,9 @@ func (e *Engine) As(actor policy.Actor) capability.Invoker {
 // Invoke runs one call. The caller vouches for actor.
 func (e *Engine) Invoke(ctx context.Context, actor policy.Actor, req envelope.Request, input envelope.Input) envelope.Raw {
 	c := e.newCall(actor, req)
+	if e.config.Trace != nil {
+		ctx, c.traced = e.config.Trace(ctx)
+	}
 	if err := c.admit(req, input); err != nil {
 		return c.finish(ctx, c.conclude(nil, err))
 	}

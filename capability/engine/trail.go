@@ -57,7 +57,7 @@ func (c *call) finish(ctx context.Context, v verdict) envelope.Raw {
 	res := c.result
 	res.Status, res.Data, res.IdempotencyKey = v.status, v.data, c.Key
 	res.Target, res.Diagnostics = c.scalars(c.Target), append(res.Diagnostics, v.diagnostics...)
-	if !c.engine.brokered() && c.engine.config.Observe == nil {
+	if !c.engine.brokered() && c.engine.config.Observe == nil && c.traced == nil {
 		return res
 	}
 	r := c.record(audit.Outcome)
@@ -71,9 +71,11 @@ func (c *call) finish(ctx context.Context, v verdict) envelope.Raw {
 	if c.engine.brokered() {
 		c.seal(ctx, r, &res)
 	}
-	if c.engine.config.Observe != nil {
-		r.Status = res.Status
-		c.engine.config.Observe(r)
+	r.Status = res.Status
+	for _, observe := range [...]func(audit.Record){c.engine.config.Observe, c.traced} {
+		if observe != nil {
+			observe(r)
+		}
 	}
 	return res
 }

@@ -22,8 +22,6 @@ const maxBody = 16 << 10
 // Config describes the routes.
 type Config struct {
 	Door httpapi.Door
-	// URL is where people reach the gateway. With https, cookies are secure.
-	URL string
 	// OIDC is nil unless there is an identity provider.
 	OIDC *OIDC
 }
@@ -40,7 +38,7 @@ type API struct {
 // New returns the API.
 func New(config Config) *API {
 	a := &API{
-		Config: config, Cookies: Cookies{Secure: strings.HasPrefix(config.URL, "https:")}, mux: http.NewServeMux(),
+		Config: config, Cookies: Cookies{Secure: strings.HasPrefix(config.Door.URL, "https:")}, mux: http.NewServeMux(),
 		byAddress: newLimits(perAddress), byLogin: newLimits(perLogin),
 	}
 	for pattern, handle := range map[string]route{

@@ -46,7 +46,7 @@ func (a *API) flow(ctx context.Context) (*oidc.Provider, oauth2.Config, error) {
 	secret, err := o.Secret(ctx)
 	return o.provider.Load(), oauth2.Config{
 		ClientID: o.ClientID, ClientSecret: secret.Reveal(), Endpoint: o.provider.Load().Endpoint(),
-		RedirectURL: a.URL + "/api/auth/callback/oidc", Scopes: []string{oidc.ScopeOpenID, "email", "profile"},
+		RedirectURL: a.Door.URL + "/api/auth/callback/oidc", Scopes: []string{oidc.ScopeOpenID, "email", "profile"},
 	}, err
 }
 

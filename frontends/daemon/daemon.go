@@ -20,6 +20,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/catalog"
 	"github.com/mosaicstack/mosaic/capability/engine"
+	"github.com/mosaicstack/mosaic/capability/model"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/capability/secret"
 	"github.com/mosaicstack/mosaic/frontends/authapi"
@@ -46,6 +47,13 @@ type Config struct {
 	Ports        []capability.Provider
 	// TLS replaces the system's trust settings for connections to providers.
 	TLS *tls.Config
+	// Models makes the clients of model providers, Mounts adds front-ends to the gateway, and
+	// Tracing starts a tracer. Package mosaicd fills in all three.
+	Models  func(*http.Client) model.Connector
+	Mounts  []Mount
+	Tracing func(context.Context) (Tracer, error)
+	// EmbeddingModel defaults to DefaultEmbeddingModel.
+	EmbeddingModel string
 	// Hasher replaces scrypt for passwords, as in a test that must be quick.
 	Hasher account.Hasher
 	// Log defaults to discarding.
@@ -67,6 +75,7 @@ type Daemon struct {
 	metrics *metrics
 	auth    *authapi.API
 	vigil   vigil
+	tracer  Tracer
 
 	db        *store.DB
 	trail     *store.Trail
@@ -80,8 +89,11 @@ type Daemon struct {
 	// life ends when the daemon stops; background counts the goroutines that follow it.
 	life       context.Context
 	background sync.WaitGroup
-	closers    []func() error
-	closeOnce  func() error
+	// calls ends before that, when reads and waits must stop.
+	calls     context.Context
+	endCalls  context.CancelFunc
+	closers   []func() error
+	closeOnce func() error
 }
 
 // Start opens the state folder, which may be empty or missing, and serves until Close.
@@ -112,6 +124,9 @@ func (d *Daemon) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := d.startTracing(ctx); err != nil {
+		return err
+	}
 	var port net.Listener
 	if d.config.Listen != "" {
 		if port, err = d.listen(ctx); err != nil {
@@ -121,11 +136,16 @@ func (d *Daemon) start(ctx context.Context) error {
 	var stop context.CancelFunc
 	d.life, stop = context.WithCancel(context.WithoutCancel(ctx))
 	d.onClose(func() error { stop(); d.background.Wait(); d.shared.HTTP.Close(); return nil })
+	d.calls, d.endCalls = context.WithCancel(d.life)
 	d.metrics = newMetrics(d)
-	d.engine = engine.New(engine.Config{
+	parts := engine.Config{
 		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail, Approvals: d.approvals,
-		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(d.config), d.coordPorts(), d.accountPorts(), d.config.Ports), DigestKey: keys.Digests, Observe: d.observe,
-	})
+		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(), d.coordPorts(), d.accountPorts(), d.agentPorts(), d.config.Ports), DigestKey: keys.Digests, Observe: d.observe,
+	}
+	if d.tracer != nil {
+		parts.Trace = d.tracer.Call
+	}
+	d.engine = engine.New(parts)
 	if err := d.openDoors(port); err != nil {
 		return err
 	}

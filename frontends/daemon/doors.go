@@ -56,22 +56,23 @@ type (
 func visitOf(r *http.Request) visit { return r.Context().Value(visitKey{}).(visit) }
 
 func (d *Daemon) openDoors(port net.Listener) error {
-	calls, cancelReads := context.WithCancel(d.life)
-	handler, err := d.routes(calls)
+	handler, err := d.routes()
 	if err != nil {
-		cancelReads()
 		return err
+	}
+	if d.tracer != nil {
+		handler = d.tracer.Handler(handler)
 	}
 	d.doors = &doors{open: map[string]bool{}, server: &http.Server{
 		Handler:     handler,
-		BaseContext: func(l net.Listener) context.Context { return context.WithValue(calls, doorKey{}, l) },
+		BaseContext: func(l net.Listener) context.Context { return context.WithValue(d.calls, doorKey{}, l) },
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
 			return context.WithValue(ctx, visitKey{}, visit{ctx.Value(doorKey{}).(*door), c.RemoteAddr()})
 		},
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
 	}}
-	d.onClose(func() error { return d.doors.drain(cancelReads) })
+	d.onClose(func() error { return d.doors.drain(d.endCalls) })
 	if d.doors.operators, err = operatorsByUID(d.config.Operators); err != nil {
 		return err
 	}

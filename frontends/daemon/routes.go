@@ -14,11 +14,14 @@ import (
 	"github.com/mosaicstack/mosaic/frontends/mcp"
 )
 
-// routes returns the handler of every door. calls ends when the daemon stops taking them.
-func (d *Daemon) routes(calls context.Context) (http.Handler, error) {
+// Mount adds a front-end's routes to the gateway. ctx ends when the daemon stops taking calls.
+type Mount func(ctx context.Context, mux *http.ServeMux, auth *authapi.API)
+
+// routes returns the handler of every door.
+func (d *Daemon) routes() (http.Handler, error) {
 	d.vigil.identify = d.identify
-	door := httpapi.Door{Engine: d.engine, Identify: d.identify, Address: d.addressOf, Attend: d.vigil.attend}
-	d.auth = authapi.New(authapi.Config{Door: door, URL: d.URL, OIDC: d.identityProvider()})
+	door := httpapi.Door{Engine: d.engine, Identify: d.identify, Catalog: d.catalog, URL: d.URL, Address: d.addressOf, Attend: d.vigil.attend}
+	d.auth = authapi.New(authapi.Config{Door: door, OIDC: d.identityProvider()})
 	api := httpapi.New(d.engine, d.catalog, d.identify)
 
 	sockets := d.withSeatProxy(d.commonRoutes(api), door)
@@ -32,10 +35,13 @@ func (d *Daemon) routes(calls context.Context) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(calls, stop)
+	context.AfterFunc(d.calls, stop)
 	mux := d.commonRoutes(api)
 	mux.Handle("/api/auth/", d.auth)
 	mux.Handle("/mcp", api.Admit(tools))
+	for _, mount := range d.config.Mounts {
+		mount(d.calls, mux, d.auth)
+	}
 	gateway := d.guard(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if visitOf(r).identify == nil {

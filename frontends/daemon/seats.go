@@ -26,15 +26,10 @@ import (
 // Sandboxes returns the folder of the seats' terminals and root folders.
 func (s State) Sandboxes() string { return s.path("sandboxes") }
 
-func (d *Daemon) seatPorts(config Config) capability.Ports {
+func (d *Daemon) seatPorts() capability.Ports {
 	program, missing := findProgram()
-	keeper := &sandbox.Keeper{Sandbox: sandbox.Sandbox{Program: program, Host: config.Host}, Dir: d.State.Sandboxes()}
-	private := []string{string(d.State), config.Host.ConfigDir()}
-	for _, path := range []string{config.KeyFile, config.Host.Getenv("CREDENTIALS_DIRECTORY")} {
-		if abs, err := filepath.Abs(path); path != "" && err == nil {
-			private = append(private, abs)
-		}
-	}
+	keeper := &sandbox.Keeper{Sandbox: sandbox.Sandbox{Program: program, Host: d.config.Host}, Dir: d.State.Sandboxes()}
+	private := d.privatePaths()
 	return capability.Ports{
 		capability.Supply(d.approvals),
 		capability.Supply(seat.Desk{Roster: d.seats, Survey: func(s identity.Seat) (seat.Boundary, error) { return d.survey(s, private) }}),
@@ -46,6 +41,17 @@ func (d *Daemon) seatPorts(config Config) capability.Ports {
 			return egress.Desk{Network: network, Vault: d.secrets}, err
 		}),
 	}
+}
+
+// privatePaths returns what no seat may see, with the state folder first.
+func (d *Daemon) privatePaths() []string {
+	private := []string{string(d.State), d.config.Host.ConfigDir()}
+	for _, path := range []string{d.config.KeyFile, d.config.Host.Getenv("CREDENTIALS_DIRECTORY")} {
+		if abs, err := filepath.Abs(path); path != "" && err == nil {
+			private = append(private, abs)
+		}
+	}
+	return private
 }
 
 // findProgram returns the mosaic binary that seats get: the one beside this program, or else on PATH.

@@ -32,6 +32,7 @@ func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) er
 	flags.StringVar(&config.OIDCClientID, "oidc-client-id", config.OIDCClientID, "the gateway's client `id` there")
 	flags.StringSliceVar(&config.Operators, "operator", config.Operators, "another system `user` who is an operator (repeatable)")
 	flags.StringVar(&config.KeyFile, "key-file", config.KeyFile, keyFileUsage)
+	flags.StringVar(&config.EmbeddingModel, "embedding-model", cmp.Or(config.EmbeddingModel, DefaultEmbeddingModel), "the `model` to ask of the server that the secret embeddings is for")
 	var level slog.Level
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error; at debug every call is logged")
 	return func(ctx context.Context) error {

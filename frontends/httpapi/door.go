@@ -29,6 +29,9 @@ func Unauthenticated(message string) error {
 type Door struct {
 	Engine   Engine
 	Identify Identify
+	Catalog  capability.Catalog
+	// URL is where people reach the gateway.
+	URL string
 	// Address returns where a request comes from.
 	Address func(*http.Request) string
 	// Attend returns a context that ends as soon as the request's credentials stop meaning

@@ -50,6 +50,9 @@ func (h *Harness) startBroker() {
 	doc.Grants, doc.Denies = append(doc.Grants, h.config.grants...), h.config.denies
 	_, err = policies.Apply.Call(h.t.Context(), h.As(Operator), policies.ApplyInput{Document: doc})
 	h.must(err)
+	if h.config.model {
+		h.SetSecret("model-scripted", "https://model.example.test", "scripted-model-key")
+	}
 	h.HostOf(policy.Implementer, policy.Implementer)
 	h.WriteFile(h.Host.UserTopologyPath(), brokerTopology(h.Daemon.State.SeatSocket(policy.Implementer)))
 }

@@ -67,6 +67,7 @@ type config struct {
 	grants   []policy.Rule
 	denies   []policy.Rule
 	brokered bool
+	model    bool
 	daemon   []func(*daemon.Config)
 }
 

@@ -21,6 +21,8 @@ type Options struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// TLS replaces the system's trust settings.
 	TLS *tls.Config
+	// Wrap, if set, goes around each transport, as for tracing.
+	Wrap func(http.RoundTripper) http.RoundTripper
 }
 
 // Client keeps connections warm for reads, and makes a fresh one for each write. It
@@ -28,6 +30,7 @@ type Options struct {
 type Client struct {
 	reads  *retryablehttp.Client
 	writes *http.Client
+	pooled *http.Transport
 }
 
 // New returns a client. It opens nothing.
@@ -42,9 +45,10 @@ func New(options Options) *Client {
 	fresh.Protocols.SetHTTP1(true)
 
 	return &Client{
-		writes: withoutRedirects(fresh),
+		pooled: pooled,
+		writes: withoutRedirects(fresh, options),
 		reads: &retryablehttp.Client{
-			HTTPClient: withoutRedirects(pooled), CheckRetry: worthRetrying, Backoff: retryablehttp.DefaultBackoff,
+			HTTPClient: withoutRedirects(pooled, options), CheckRetry: worthRetrying, Backoff: retryablehttp.DefaultBackoff,
 			RetryMax: 2, RetryWaitMin: 100 * time.Millisecond, RetryWaitMax: time.Second,
 			ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		},
@@ -62,12 +66,15 @@ func transport(options Options) *http.Transport {
 	return t
 }
 
-func withoutRedirects(t *http.Transport) *http.Client {
+func withoutRedirects(t http.RoundTripper, options Options) *http.Client {
+	if options.Wrap != nil {
+		t = options.Wrap(t)
+	}
 	return &http.Client{Transport: t, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.reads.HTTPClient.CloseIdleConnections() }
+func (c *Client) Close() { c.pooled.CloseIdleConnections() }
 
 // Request is one HTTP request. Its context must carry a deadline.
 type Request struct {

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/mosaicstack/mosaic/frontends/daemon"
+	"github.com/mosaicstack/mosaic/frontends/mosaicd"
 )
 
-func main() { os.Exit(daemon.Main(daemon.Config{})) }
+func main() { os.Exit(daemon.Main(mosaicd.Config())) }

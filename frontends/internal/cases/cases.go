@@ -17,6 +17,7 @@ func All() []mosaictest.Case {
 		commsCases(),
 		adminCases(),
 		accountCases(),
+		agentCases(),
 		seatCases(),
 		kernelCases(),
 		macpCases(),

@@ -1,0 +1,60 @@
+// Package llm talks to model providers through their official SDKs. Those are slow to
+// compile and large, so nothing but the mosaicd program imports this package.
+package llm
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/model"
+	"github.com/mosaicstack/mosaic/capability/redact"
+)
+
+// Connector returns a model.Connector whose clients use client. They take nothing from
+// the environment, where a key for one provider could reach another.
+func Connector(client *http.Client) model.Connector {
+	return func(provider model.Provider, key redact.Secret) model.Client {
+		if provider.Wire == model.Anthropic {
+			return newAnthropic(client, provider, key)
+		}
+		return newOpenAI(client, provider, key)
+	}
+}
+
+// refusal gives a provider's error status its verdict.
+func refusal(provider string, status int, words string) error {
+	var e *envelope.Error
+	switch lower := strings.ToLower(words); {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return envelope.Unavailable.New("provider.unauthorized", "%s refused mosaicd's key; an admin should replace it", provider)
+	case status == http.StatusTooManyRequests:
+		e = envelope.Unavailable.New("provider.rate_limited", "%s is limiting requests; try again in a while", provider).Retry()
+	case status >= http.StatusInternalServerError || status < http.StatusBadRequest: // the second came inside a stream
+		e = envelope.Unavailable.New("provider.unavailable", "%s is overloaded or down; try again in a while", provider).Retry()
+	case status == http.StatusRequestEntityTooLarge, strings.Contains(lower, "too long"), strings.Contains(lower, "context"), strings.Contains(lower, "max length"):
+		e = envelope.Failed.New(model.CodeTooLong, "this is more than the model can take; send less, or choose another model")
+	default:
+		e = envelope.Failed.New("provider.refused", "%s refused the request with status %d; check the model's name", provider, status)
+	}
+	return e.Quoting(words)
+}
+
+// noReply leaves the cause out: the SDKs put parts of bodies in their errors.
+func noReply(ctx context.Context, provider string) error {
+	if ctx.Err() != nil {
+		return envelope.Unavailable.New("provider.no_reply", "%s did not finish in time", provider).Retry()
+	}
+	return envelope.Unavailable.New("provider.no_reply", "%s cannot be reached, or its answer broke off; try again, or run `mosaic agent provider test %[1]s`", provider).Retry()
+}
+
+// object returns a call's arguments as the object that providers insist on.
+func object(call model.Call) jsontext.Value {
+	if raw := jsontext.Value(call.Arguments); raw.IsValid() && raw.Kind() == '{' {
+		return raw
+	}
+	return jsontext.Value("{}")
+}

@@ -1,0 +1,129 @@
+// Package mcpclient talks to outside MCP servers. Each call has a session of its own, so
+// that no user's state reaches another.
+package mcpclient
+
+import (
+	"cmp"
+	"context"
+	stdjson "encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mosaicstack/mosaic/capability/bridge"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/capability/setup"
+)
+
+const (
+	maxTools = 1000
+	maxReply = 16 << 20
+)
+
+// Client implements bridge.Client.
+type Client struct {
+	// HTTP must follow no redirect.
+	HTTP *http.Client
+}
+
+// leash sends a token with each request, and no request anywhere but to the server's own
+// origin: an SSE server names its endpoint itself.
+type leash struct {
+	next  http.RoundTripper
+	home  *url.URL
+	token redact.Secret
+}
+
+func (l leash) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme != l.home.Scheme || r.URL.Host != l.home.Host {
+		return nil, errors.New("the server points to another origin")
+	}
+	if r = r.Clone(r.Context()); l.token != "" {
+		r.Header.Set("Authorization", "Bearer "+l.token.Reveal())
+	}
+	res, err := l.next.RoundTrip(r)
+	if err == nil {
+		res.Body = http.MaxBytesReader(nil, res.Body, maxReply)
+	}
+	return res, err
+}
+
+func (c Client) connect(ctx context.Context, server bridge.Server, token redact.Secret) (*sdk.ClientSession, error) {
+	client := *c.HTTP
+	home, _ := url.Parse(server.URL) // it was checked when it was added
+	client.Transport = leash{c.HTTP.Transport, home, token}
+	var transport sdk.Transport = &sdk.StreamableClientTransport{Endpoint: server.URL, HTTPClient: &client, MaxRetries: -1, DisableStandaloneSSE: true}
+	if server.Legacy {
+		transport = &sdk.SSEClientTransport{Endpoint: server.URL, HTTPClient: &client}
+	}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "mosaicd", Version: setup.ThisBuild().Version}, nil).Connect(ctx, transport, nil)
+	if err != nil {
+		return nil, unreachable(server, err)
+	}
+	return session, nil
+}
+
+func unreachable(server bridge.Server, err error) error {
+	return envelope.Unavailable.New("mcp.unreachable", "the MCP server %s does not answer; check its URL, certificate and token", server.Name).Quoting(err.Error()).Retry()
+}
+
+// Tools implements bridge.Client.
+func (c Client) Tools(ctx context.Context, server bridge.Server, token redact.Secret) (tools []bridge.Tool, _ error) {
+	session, err := c.connect(ctx, server, token)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, unreachable(server, err)
+		}
+		if len(tools) == maxTools {
+			return nil, envelope.Unavailable.New("mcp.too_many_tools", "the MCP server %s has more than %d tools", server.Name, maxTools)
+		}
+		schema, err := json.Marshal(tool.InputSchema, json.Deterministic(true))
+		if err != nil || jsontext.Value(schema).Kind() != '{' { // a model's provider would refuse every request for it
+			schema = []byte(`{"type": "object"}`)
+		}
+		tools = append(tools, bridge.Tool{Server: server.Name, Name: tool.Name, Description: tool.Description, Schema: schema})
+	}
+	return tools, nil
+}
+
+// Call implements bridge.Client.
+func (c Client) Call(ctx context.Context, server bridge.Server, token redact.Secret, tool string, arguments jsontext.Value) (out bridge.Output, _ error) {
+	session, err := c.connect(ctx, server, token)
+	if err != nil {
+		return out, err
+	}
+	defer session.Close()
+	result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: stdjson.RawMessage(cmp.Or(string(arguments), "{}"))})
+	if refused, ok := errors.AsType[*jsonrpc.Error](err); ok && (refused.Code == jsonrpc.CodeInvalidParams || refused.Code == jsonrpc.CodeMethodNotFound) {
+		return out, envelope.Failed.New("mcp.refused", "%s refused the call; see `mosaic mcp tool list`", server.Name).Quoting(refused.Message)
+	}
+	if err != nil {
+		return out, envelope.Uncertain.New("mcp.no_reply", "the call went to %s, but no answer came", server.Name)
+	}
+	var parts []string
+	for _, content := range result.Content {
+		if text, ok := content.(*sdk.TextContent); ok {
+			parts = append(parts, text.Text)
+		} else {
+			parts = append(parts, "(something that is not text was left out)")
+		}
+	}
+	if out.Text = strings.Join(parts, "\n"); result.StructuredContent != nil {
+		out.Structured, _ = json.Marshal(result.StructuredContent, json.Deterministic(true)) // it came as JSON
+	}
+	if result.IsError {
+		return out, envelope.Failed.New("mcp.tool_failed", "the tool reported an error, which is in the data").WithData()
+	}
+	return out, nil
+}
