@@ -42,6 +42,8 @@ func (s Surveyor) Survey(ctx context.Context, scope migrate.Scope) (migrate.Surv
 	}
 	sc.Roots = slices.Compact(slices.Sorted(slices.Values(sc.Roots)))
 	sc.WholeHome = below(sc.Roots, disk.Real(s.Host.Home))
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // only Linux has it
+	sc.Boot = strings.TrimSpace(string(boot))
 	unplant := sc.plant()
 	err := sc.walkAll(ctx)
 	if err == nil && sc.WholeHome {

@@ -49,13 +49,7 @@ func (s Surveyor) newScan(scope migrate.Scope) *scan {
 // own ancestors are not followed, or one link to / would scan the machine.
 func (sc *scan) walkAll(ctx context.Context) error {
 	walker := disk.Walker{Enter: sc.enters, Fail: sc.fail, Visit: func(e disk.Entry, buffer []byte) { sc.visit(ctx, e, buffer) }}
-	next := slices.Clone(sc.Roots)
-	if sc.scope.System {
-		for _, path := range sc.System {
-			next = append(next, disk.Real(path))
-		}
-	}
-	for len(next) > 0 {
+	for next := slices.Concat(sc.Roots, sc.beyondHome()); len(next) > 0; {
 		for _, root := range next {
 			if sc.covered(root) {
 				continue
@@ -69,6 +63,20 @@ func (sc *scan) walkAll(ctx context.Context) error {
 		next, sc.leads = slices.DeleteFunc(slices.Compact(sc.leads), sc.isBarred), nil
 	}
 	return nil
+}
+
+// beyondHome returns what else is read when a root holds the home. That is never the whole machine.
+func (sc *scan) beyondHome() (paths []string) {
+	if !sc.WholeHome {
+		return nil
+	}
+	if paths = slices.Clone(sc.scope.Consumers); sc.scope.System {
+		paths = append(paths, sc.System...)
+	}
+	for i, path := range paths {
+		paths[i] = disk.Real(path)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "/" })
 }
 
 func (sc *scan) covered(path string) bool {

@@ -16,7 +16,8 @@ import (
 
 // CensusInput says where to look.
 type CensusInput struct {
-	Roots    []string      `json:"roots" flag:"root" role:"argument" help:"Folder to scan (default: your home, and the system's units and crontabs)"`
+	Roots    []string      `json:"roots" flag:"root" role:"argument" help:"Folder to scan (default: your home)"`
+	NoSystem bool          `json:"noSystem" role:"argument" help:"Leave out the system's units, crontabs and profiles, which are read along with your home"`
 	Host     string        `json:"host" role:"argument" help:"This host's name in the list of hosts (default: its hostname)"`
 	QuietFor time.Duration `json:"quietFor" role:"argument" default:"24h" validate:"gt=0" help:"A shim's caller counts until it has been quiet for this long"`
 	SettingsInput
@@ -33,13 +34,16 @@ var CensusRun = capability.Define(onSeat(capability.Spec{
 	if err != nil {
 		return Report{}, err
 	}
-	return m.census(ctx, s, in, len(in.Roots) == 0)
+	return m.census(ctx, s, in)
 })
 
 // census returns the report with any verdict on it.
-func (m Machine) census(ctx context.Context, s Settings, in CensusInput, system bool) (Report, error) {
+func (m Machine) census(ctx context.Context, s Settings, in CensusInput) (Report, error) {
 	p, own := newPlant(m.Host.Home), m.settingsPath(in.SettingsInput)
-	scope := Scope{System: system, Plant: p.text, Token: p.token, Ignore: func(file string) bool { return file == own || matches(s.Ignore, file) }}
+	scope := Scope{
+		System: !in.NoSystem, Consumers: s.consumers(), Plant: p.text, Token: p.token,
+		Ignore: func(file string) bool { return file == own || matches(s.Ignore, file) },
+	}
 	if len(in.Roots) == 0 {
 		in.Roots = []string{m.Host.Home}
 	}
@@ -55,8 +59,8 @@ func (m Machine) census(ctx context.Context, s Settings, in CensusInput, system 
 		return Report{}, err
 	}
 	r := Report{
-		Schema: ReportMarker, Host: cmp.Or(in.Host, m.Name), Machine: m.Name, Home: m.Host.Home, StartedAt: started,
-		Roots: survey.Roots, WholeHome: survey.WholeHome, System: system, QuietFor: in.QuietFor.String(), Ignored: s.Ignore,
+		Schema: ReportMarker, Host: cmp.Or(in.Host, m.Name), Machine: m.Name, Boot: survey.Boot, Home: m.Host.Home, StartedAt: started,
+		Roots: survey.Roots, WholeHome: survey.WholeHome, System: survey.WholeHome && scope.System, QuietFor: in.QuietFor.String(), Ignored: s.Ignore,
 		Files: survey.Files, Plant: p.token, Valid: p.reported(survey), Unreadable: survey.Gaps,
 	}
 	for _, sighting := range survey.Sightings {
@@ -86,11 +90,7 @@ func (r *Report) add(f Finding, more int) {
 func (m Machine) finding(s Settings, roots []string, seen Sighting) Finding {
 	f := Finding{File: seen.File, Line: seen.Line, Script: seen.Script, Kind: seen.Kind}
 	f.Caller = !s.Keeps(seen.Script) && (seen.InTree == "" || s.keepsProgram(seen.InTree))
-	var replacements []string
-	for _, mapping := range s.mappingsOf(seen.Script) {
-		replacements = append(replacements, mapping.Replacement(m.Catalog))
-	}
-	f.Replacement = strings.Join(slices.Compact(replacements), ", or ")
+	f.Replacement = strings.Join(s.Replacements(m.Catalog, seen.Script), ", or ")
 	switch {
 	case seen.InTree != "" || seen.Kind == InText && len(reference.In(seen.File)) > 0: // or in another user's tree
 		f.Group = ToolToTool

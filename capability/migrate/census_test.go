@@ -50,7 +50,7 @@ func (h host) with(ports ...capability.Provider) host {
 }
 
 func (h host) census() (migrate.Report, error) {
-	res, err := migrate.CensusRun.Call(h.t.Context(), h, migrate.CensusInput{Roots: []string{h.Dir}, Host: "web-1"})
+	res, err := migrate.CensusRun.Call(h.t.Context(), h, migrate.CensusInput{Roots: []string{h.Dir}, NoSystem: true, Host: "web-1"})
 	return res.Data, err
 }
 
@@ -229,4 +229,27 @@ func TestPlan(t *testing.T) {
 		"5 git false []", "5 git/pr-merge.sh true []",
 	})
 	is.Equal(res.Data.Held, 2)
+}
+
+func TestDeclaredConsumersOutsideTheHomeAreRead(t *testing.T) {
+	is, h := is.New(t), atZero(t)
+	h.Put("../srv/billing/job.sh", "~/.config/mosaic/tools/a.sh\n")
+	h.Put("../opt/eu/report.sh", "~/.config/mosaic/tools/a.sh\n")
+	h.Put("../undeclared.sh", "~/.config/mosaic/tools/a.sh\n")
+	h.Declare(fmt.Sprintf(`"production": [%q, %q, %q, "/*.cgi"]`, h.Path("../srv/billing"), h.Path("../opt/*/report.sh"), h.Path("../missing")))
+	r, err := h.census()
+	is.NoErr(err)
+	is.Equal(r.Callers, 2)
+}
+
+func TestOneMachineCannotReportForTwoHosts(t *testing.T) {
+	is, h := is.New(t), atZero(t)
+	first, _ := h.census()
+	second, _ := h.census()
+	first.Boot, second.Boot, second.Host = "1", "1", "web-2"
+	_, err := migrate.Merge([]string{"web-1", "web-2"}, []migrate.Report{first, second}, time.Now(), time.Hour)
+	is.Equal(envelope.CodeOf(err), "census.copied")
+	second.Boot = "2" // another machine of the same name
+	_, err = migrate.Merge([]string{"web-1", "web-2"}, []migrate.Report{first, second}, time.Now(), time.Hour)
+	is.NoErr(err)
 }

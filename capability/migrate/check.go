@@ -64,7 +64,7 @@ var CensusCheck = capability.Define(onSeat(capability.Spec{
 	if err != nil {
 		return Checked{}, err
 	}
-	r, err := m.census(ctx, s, CensusInput{Roots: []string{in.Root}, QuietFor: time.Nanosecond, SettingsInput: in.SettingsInput}, false)
+	r, err := m.census(ctx, s, CensusInput{Roots: []string{in.Root}, NoSystem: true, QuietFor: time.Nanosecond, SettingsInput: in.SettingsInput})
 	if err != nil {
 		return Checked{Files: r.Files}, err
 	}

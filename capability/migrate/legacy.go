@@ -18,6 +18,9 @@ type Archived struct {
 	Kept []string `json:"kept"`
 }
 
+// Need is a file of the tree that another one names. Both are paths below the tree.
+type Need struct{ By, Path string }
+
 // Restored says what came back.
 type Restored struct {
 	Tree  string `json:"tree"`
@@ -28,7 +31,7 @@ type Restored struct {
 var LegacyRemove = capability.DefineWrite(onSeat(capability.Spec{
 	ID: "migrate.legacy.remove", Summary: "Archive the legacy scripts, once nothing calls them",
 	Description: "It refuses unless the reports merge to zero, a new census of this host is zero too, every protected consumer has its sign-off, " +
-		"and no change to a unit is unfinished. State files and brain guards stay where they are.",
+		"no change to a unit is unfinished, and no script that stays loads one that goes. State files and brain guards stay where they are.",
 	Examples: []string{"mosaic migrate legacy remove web-1.json web-2.json"}, NotATool: true, Destructive: true,
 }), func(ctx context.Context, w *capability.Write, m Machine, in MergeInput) (Archived, error) {
 	s, err := m.settings(in.SettingsInput)
@@ -51,7 +54,7 @@ func (m Machine) mayRemove(ctx context.Context, s Settings, in MergeInput) error
 		return err
 	}
 	_, err = Merge(slices.Concat(s.Hosts, in.Hosts), reports, time.Now(), in.MaxAge)
-	if err = envelope.Join(err, s.awaitedSignOffs(), m.unfinishedUnits()); err == nil {
+	if err = envelope.Join(err, s.awaitedSignOffs(), m.unfinishedUnits(), m.keptAreWhole(ctx, s)); err == nil {
 		err = m.stillZero(ctx, s, in.SettingsInput, reports)
 	}
 	if err != nil {
@@ -83,6 +86,15 @@ func (m Machine) unfinishedUnits() error {
 	return nil
 }
 
+// keptAreWhole refuses to take from a guard what it loads, since a guard that cannot start guards nothing.
+func (m Machine) keptAreWhole(ctx context.Context, s Settings) error {
+	needs, err := m.Tree.Needs(ctx, s.keepsProgram, s.Keeps)
+	for _, need := range needs {
+		err = envelope.Join(err, envelope.Failed.New("legacy.needed", "%s stays, and seems to load %s; add that to keep in the migration file", need.By, need.Path))
+	}
+	return err
+}
+
 // stillZero repeats this host's census, since a caller may have come after its report.
 func (m Machine) stillZero(ctx context.Context, s Settings, file SettingsInput, reports []Report) error {
 	i := slices.IndexFunc(reports, func(r Report) bool { return r.Machine == m.Name && r.Home == m.Host.Home })
@@ -91,8 +103,8 @@ func (m Machine) stillZero(ctx context.Context, s Settings, file SettingsInput, 
 	}
 	// Shim calls count from where the report's own period began.
 	quietFor, _ := time.ParseDuration(reports[i].QuietFor)
-	in := CensusInput{Roots: reports[i].Roots, QuietFor: quietFor + time.Since(reports[i].StartedAt), SettingsInput: file}
-	r, err := m.census(ctx, s, in, reports[i].System)
+	in := CensusInput{Roots: reports[i].Roots, NoSystem: !reports[i].System, QuietFor: quietFor + time.Since(reports[i].StartedAt), SettingsInput: file}
+	r, err := m.census(ctx, s, in)
 	if err == nil && r.Outcome != Zero {
 		err = envelope.Failed.New("census.not_zero", "this host has gained %d callers since its report; see `mosaic migrate plan`", r.Callers)
 	}

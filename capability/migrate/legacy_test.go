@@ -208,3 +208,14 @@ func TestNoShimForAMissingOrAProtectedScript(t *testing.T) {
 	is.True(err == nil && res.Data.Items[0].Result == migrate.Held && res.Data.Items[1].Result == migrate.Absent)
 	is.Equal(disktest.Picture(t, h.Tool("")), before)
 }
+
+func TestRemovalDoesNotBreakAGuard(t *testing.T) {
+	is, h := is.New(t), atZero(t)
+	h.SignOff("Peggy")
+	h.Put(".config/mosaic/tools/brain/guard-paths.sh", "#!/bin/sh\n# Unlike git/pr-merge.sh, this stays.\n. \"$(dirname \"$0\")/../_lib/common.sh\"\n")
+	err := h.remove(h.report())
+	is.True(envelope.CodeOf(err) == "legacy.needed" && strings.Contains(err.Error(), "_lib/common.sh"))
+	h.Declare(`"keep": ["_lib/common.sh"]`)
+	is.NoErr(h.remove(h.report()))
+	is.True(h.Text(".config/mosaic/tools/_lib/common.sh") != "")
+}

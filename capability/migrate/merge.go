@@ -101,8 +101,16 @@ func checkReports(hosts []string, reports []Report) error {
 		if slices.ContainsFunc(reports[:i], func(other Report) bool { return other.Plant == r.Plant }) {
 			return envelope.Invalid.New("census.copied", "the report for %.60q is the same run as another; give each host's own, once", r.Host).At("reports")
 		}
+		if j := slices.IndexFunc(reports[:i], r.misnamed); j >= 0 {
+			return envelope.Invalid.New("census.copied", "the reports for %.60q and %.60q were both made in one home on %.60q; run the census on each host", reports[j].Host, r.Host, r.Machine).At("reports")
+		}
 	}
 	return nil
+}
+
+// misnamed reports whether two runs in one place were given the names of two hosts.
+func (r Report) misnamed(other Report) bool {
+	return r.Boot != "" && r.Boot == other.Boot && r.Machine == other.Machine && r.Home == other.Home && hostKey(r.Host) != hostKey(other.Host)
 }
 
 func (r Report) standing(now time.Time, maxAge time.Duration) Standing {
@@ -120,6 +128,8 @@ func (r Report) standing(now time.Time, maxAge time.Duration) Standing {
 		s.Outcome, s.Detail = Stale, "its report is dated in the future; set the clocks, and run the census again"
 	case s.Outcome == HasCallers:
 		s.Detail = fmt.Sprintf("%d callers are left; see `mosaic migrate plan`", r.Callers)
+	case !r.System:
+		s.Detail = "the system's units and crontabs were left out, by --no-system"
 	}
 	return s
 }

@@ -73,7 +73,7 @@ var Plan = capability.Define(onSeat(capability.Spec{
 	reports, err := m.reports(in.Reports)
 	if len(in.Reports) == 0 {
 		var here Report
-		here, err = m.census(ctx, s, in.CensusInput, len(in.Roots) == 0)
+		here, err = m.census(ctx, s, in.CensusInput)
 		reports = []Report{here}
 	}
 	if err != nil && !envelope.Classify(err, "").KeepsData {

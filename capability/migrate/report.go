@@ -80,8 +80,9 @@ type Report struct {
 	// Plant is the run's random token.
 	Plant     string    `json:"plant" view:"-"`
 	StartedAt time.Time `json:"startedAt"`
-	// Machine and Home say where it ran, whatever Host it was given.
+	// Machine, Boot and Home say where it ran, whatever Host it was given.
 	Machine string   `json:"machine" view:"-"`
+	Boot    string   `json:"boot,omitzero" view:"-"`
 	Home    string   `json:"home" view:"-"`
 	Roots   []string `json:"roots"`
 	// WholeHome says that a root holds the home. Only then are the crontab, the PATH and
@@ -115,8 +116,10 @@ const MaxPerFile = 1000
 type Scope struct {
 	// Roots are absolute. Each one that can be written to gets a plant.
 	Roots []string
-	// System adds the system's units, crontabs and profiles.
-	System bool
+	// If a root holds the home, System adds the system's units, crontabs and profiles,
+	// and Consumers more paths, which need not exist.
+	System    bool
+	Consumers []string
 	// Ignore reports whether a file or folder is left out.
 	Ignore func(path string) bool
 	// Plant is the text of a plant, and Token the random part of its path.
@@ -141,6 +144,8 @@ type Survey struct {
 	Roots     []string
 	WholeHome bool
 	Files     int
+	// Boot tells machines of one name apart. It is empty where the kernel has no such id.
+	Boot string
 	// Plants names the files that were planted.
 	Plants    []string
 	Sightings []Sighting

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/textfile"
-	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/registry"
 )
 
 // Settings is the migration file. In its patterns * stands for any text, and a folder
@@ -88,6 +88,15 @@ func (m Machine) settings(in SettingsInput) (s Settings, err error) {
 	return s, envelope.Join(problems...)
 }
 
+// SettingsOf returns what a host's migration file says, unchecked, or nothing if it cannot be read.
+// It is for advice; whatever changes a file reads it strictly.
+func SettingsOf(host registry.Host) (s Settings) {
+	if data, _, err := host.ReadFile(host.MigrationPath()); err != nil || textfile.JSON(data, &s) != nil {
+		return Settings{}
+	}
+	return s
+}
+
 func (s Settings) problems(m Machine) (problems []string) {
 	if s.SchemaVersion != 1 {
 		problems = append(problems, "schemaVersion must be 1")
@@ -129,6 +138,14 @@ func (s Settings) mappingsOf(script string) []Mapping {
 	return slices.DeleteFunc(slices.Clone(s.Mappings), func(m Mapping) bool { return m.Script != script })
 }
 
+// Replacements returns the commands that take a script's place.
+func (s Settings) Replacements(catalog capability.Catalog, script string) (commands []string) {
+	for _, mapping := range s.mappingsOf(script) {
+		commands = append(commands, mapping.Replacement(catalog))
+	}
+	return slices.Compact(commands)
+}
+
 // has reports whether the file or the script belongs to the consumer.
 func (p Protected) has(file, script string) bool {
 	return matches(p.Files, file) || matches(p.Scripts, script)
@@ -146,26 +163,4 @@ func (s Settings) held(file, script string) string {
 
 func (p Protected) awaited() string {
 	return fmt.Sprintf("%s is protected, and lacks the sign-off of its owner %s", p.Name, p.Owner)
-}
-
-// Keeps reports whether removal leaves a path of the tree in place: a state file, a
-// brain guard, or what the file names.
-func (s Settings) Keeps(script string) bool { return isState(script) || s.keepsProgram(script) }
-
-func (s Settings) keepsProgram(script string) bool {
-	lower := strings.ToLower(script)
-	return !isState(script) && (strings.Contains(lower, "brain") && strings.Contains(lower, "guard") || matches(s.Keep, script))
-}
-
-func isState(script string) bool {
-	return matches([]string{"state", ".state", "*.state", "*state.json", "*.digest", "*.db", "*.db-*", "*.sqlite*"}, strings.ToLower(script))
-}
-
-func matches(patterns []string, file string) bool {
-	return file != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
-		if pattern = path.Clean(pattern); !path.IsAbs(pattern) {
-			pattern = "*/" + pattern
-		}
-		return policy.Match(pattern+"/*", path.Join("/", file)+"/")
-	})
 }

@@ -62,7 +62,7 @@ func (s shell) verifyUnits(files ...string) {
 // census saves the host's report in dir, and returns it.
 func (h legacyHost) census(dir string, flags ...string) migrate.Report {
 	h.t.Helper()
-	p := h.start(append([]string{"migrate", "census", "run", "--root", h.home.Dir, "--host", h.name, "--format", "json"}, flags...)...)
+	p := h.start(append([]string{"migrate", "census", "run", "--no-system", "--root", h.home.Dir, "--host", h.name, "--format", "json"}, flags...)...)
 	report := dataOf[migrate.Report](h.t, p.result())
 	h.WriteFile(filepath.Join(dir, h.name+".json"), p.stdout.String())
 	return report
@@ -193,7 +193,7 @@ func TestWhatCannotBeReadIsNeverZero(t *testing.T) {
 	is.NoErr(errors.Join(err, os.Chmod(dir, 0o777), os.Mkdir(dir+"/closed", 0), os.WriteFile(dir+"/secret", nil, 0)))
 	systemdtest.WriteScript(dir+"/mosaic", string(program))
 
-	p := &process{Cmd: exec.CommandContext(t.Context(), dir+"/mosaic", "migrate", "census", "run", "--root", dir, "--format", "json"), t: t}
+	p := &process{Cmd: exec.CommandContext(t.Context(), dir+"/mosaic", "migrate", "census", "run", "--no-system", "--root", dir, "--format", "json"), t: t}
 	p.Env, p.Stdout, p.Stderr = []string{"HOME=" + dir}, &p.stdout, &p.stderr
 	if os.Getuid() == 0 { // who can read anything
 		p.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}

@@ -28,6 +28,7 @@ func TestSpellings(t *testing.T) {
 		`${XDG_CONFIG_HOME:-/x}/mosaic/tools/git/a.sh`, `~//.config/./mosaic//tools/./git/a.sh`, `See ~/.config/mosaic/tools/git/a.sh.`,
 		`"~\\/.config\\/mosaic\\/tools\\/git\\/a.sh"`, `"~\u002f.config\u002Fmosaic\u002ftools\u002fgit\u002fa.sh"`,
 		`join(home, '.config', 'mosaic', 'tools', 'git', 'a.sh')`, `home / ".config" / "mosaic" / "tools" / "git" / "a.sh"`,
+		`join(mosaicHome, 'tools', 'git', 'a.sh')`, `{{ mosaic_home }}/tools/git/a.sh`, `"$MOSAIC_DIR/tools/git/a.sh"`, "`${mosaicHome}/tools/git/a.sh`",
 		`environ["MOSAIC_HOME"] + "/tools/git/a.sh"`, "\x00\xff~/.config/mosaic/tools/git/a.sh\r\n",
 	}
 	for _, spelling := range reference.Spellings("/home/ops") {
@@ -39,12 +40,14 @@ func TestSpellings(t *testing.T) {
 		}
 	}
 	is.New(t).Equal(reference.In("PATH=~/.config/mosaic/tools:$MOSAIC_HOME/tools/git/"), []reference.Reference{{1, ""}, {1, "git"}})
+	is.New(t).Equal(reference.In("join(\r\n\t'.config',\r\n\t'mosaic',\r\n\t'tools',\r\n)"), []reference.Reference{{4, ""}})
 }
 
 func TestNeighboursAreNoReferences(t *testing.T) {
 	for _, text := range []string{
 		"~/.config/mosaic/tools-old/a.sh", "~/.config/mosaic/tools.md", "~/.config/mosaic/toolset", "~/src/mosaic/tools/a.sh", "~/.config/mosaic/../tools",
 		"~/.config/mosaic/skills/tools", "~/.config/mosaic, tools and more", "$MOSAIC_HOME /tools", "$MOSAIC_HOME_OLD/tools", "${MOSAIC_HOME:-x} ${OTHER}/tools",
+		"cd ~/.config/mosaic/\ntools", "$HOME/tools", "$MOSAIC_SRC_DIR/tools", "{{ home }}/tools",
 	} {
 		if got := reference.In(text); got != nil {
 			t.Errorf("%q: got %v", text, got)

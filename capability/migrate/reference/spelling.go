@@ -13,7 +13,7 @@ func leadsToTree(before []byte) bool {
 	if !joined {
 		return false
 	}
-	if endsIn(rest, "MOSAIC_HOME") || endsInExpansion(before, "${MOSAIC_HOME") {
+	if endsInHomeVariable(rest) || endsInExpansion(before, "${MOSAIC_HOME") {
 		return true
 	}
 	if !endsIn(rest, "mosaic") {
@@ -24,12 +24,24 @@ func leadsToTree(before []byte) bool {
 	return joined && (endsIn(rest, ".config") || endsIn(rest, "XDG_CONFIG_HOME") || endsIn(rest, "%E") || endsInExpansion(before, "${XDG_CONFIG_HOME"))
 }
 
+// endsInHomeVariable reports whether text ends in MOSAIC_HOME, or in a name that programs
+// and templates use for that folder, such as mosaicHome or mosaic_dir.
+func endsInHomeVariable(text []byte) bool {
+	for _, word := range []string{"home", "dir"} {
+		if endsInFold(text, word) {
+			return endsInFold(bytes.TrimSuffix(text[:len(text)-len(word)], []byte("_")), "mosaic")
+		}
+	}
+	return false
+}
+
 // cutJoint removes what joins two parts of a path: a slash, perhaps escaped, doubled or
-// among quotes and brackets, or the `", "` between a program's strings.
+// among quotes and brackets, the end of a template's field, or the `", "` between a
+// program's strings, which may be on two lines.
 func cutJoint(text []byte) (rest []byte, joined bool) {
 	rest = text
 	for {
-		rest = bytes.TrimRight(rest, `/\"'})], +.`)
+		rest = bytes.TrimRight(rest, `/\"'})], +.`+"\t\r\n")
 		if !endsInFold(rest, `\u002f`) {
 			break
 		}
@@ -39,6 +51,10 @@ func cutJoint(text []byte) (rest []byte, joined bool) {
 	switch {
 	case bytes.Contains(joint, []byte("..")):
 		return rest, false
+	case bytes.HasPrefix(joint, []byte(" }}/")):
+		return rest, true
+	case bytes.ContainsAny(joint, "\t\r\n"):
+		return rest, bytes.ContainsAny(joint, `"'`) && bytes.ContainsRune(joint, ',')
 	case bytes.ContainsAny(joint, " ,+"):
 		return rest, bytes.ContainsAny(joint, `"'`) && bytes.ContainsAny(joint, "/,")
 	}

@@ -46,7 +46,7 @@ func oldHome(h harness) migrate.CensusInput {
 	h.WriteFile(host.LegacyToolsDir()+"/"+oldScript, "#!/bin/sh\n")
 	h.WriteFile(host.MigrationPath(), `{"schemaVersion": 1, "hosts": ["web-1"], "mappings": [
 		{"script": "git/issue-list.sh", "capability": "git.issue.list", "flags": {"-s": "state"}, "removalIssue": "acme/ops#12"}]}`)
-	return migrate.CensusInput{Roots: []string{host.Home}, Host: "web-1"}
+	return migrate.CensusInput{Roots: []string{host.Home}, NoSystem: true, Host: "web-1"}
 }
 
 func oldUnitPath(h harness) string { return ownHost(h).UserUnitsDir() + "/digest.service" }
