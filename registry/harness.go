@@ -26,7 +26,7 @@ func (h Host) HarnessCacheDir() string { return path.Join(h.Home, ".cache/mosaic
 
 // ScriptDirs returns where the legacy scripts may be.
 func (h Host) ScriptDirs() []string {
-	dirs := []string{path.Join(h.ConfigDir(), "tools")}
+	dirs := []string{h.LegacyToolsDir()}
 	if home := h.Getenv("MOSAIC_HOME"); path.IsAbs(home) && path.Clean(home) != h.ConfigDir() {
 		dirs = append(dirs, path.Join(home, "tools"))
 	}

@@ -4,8 +4,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,22 +72,4 @@ func Exec(path string, launch harness.Launch) error {
 	})
 	err := syscall.Exec(path, append([]string{path}, launch.Args...), append(environ, launch.Env...))
 	return envelope.Unavailable.New("harness.broken", "cannot run %s (%w); install it again", path, err)
-}
-
-// CopySkills copies each skill's folder from one root to another. A link is copied as a link.
-func CopySkills(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		_, absent := os.Lstat(filepath.Join(to, entry.Name()))
-		if err == nil && absent != nil && entry.IsDir() && entry.Name()[0] != '.' {
-			err = os.CopyFS(filepath.Join(to, entry.Name()), os.DirFS(filepath.Join(from, entry.Name())))
-		}
-	}
-	if err != nil {
-		return envelope.Failed.New("skill.folder", "cannot copy the skills (%w); check %s", err, from)
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ import (
 const SkillsVariable = "MOSAIC_SEAT_SKILLS"
 
 // Parcel is what a seat is shown so that a harness runs there: the harness's own files, and
-// a temporary folder with the user's skills and with links to the programs.
+// a temporary folder with the user's skills and documents, and with links to the programs.
 type Parcel struct {
 	// ReadOnly lists the paths to show.
 	ReadOnly []string
@@ -72,7 +72,8 @@ func (p *Parcel) Bin() string { return filepath.Join(p.dir, "bin") }
 // Skills returns the folder of the skills.
 func (p *Parcel) Skills() string { return filepath.Join(p.dir, "skills") }
 
-// Pack makes the folder, with a copy of the skills in root. Call remove even after an error.
+// Pack makes the folder, with a copy of the skills in root and of the documents beside it.
+// Call remove even after an error.
 func (p *Parcel) Pack(root string) (remove func(), err error) {
 	remove = func() {}
 	if err = os.Mkdir(p.dir, 0o700); err == nil {
@@ -87,5 +88,5 @@ func (p *Parcel) Pack(root string) (remove func(), err error) {
 	if err != nil {
 		return remove, envelope.Unavailable.New("file.unwritable", "cannot prepare the seat (%w); check TMPDIR", err)
 	}
-	return remove, CopySkills(root, p.Skills())
+	return remove, CopyKit(root, p.Skills())
 }

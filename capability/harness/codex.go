@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -18,7 +17,7 @@ import (
 func list(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
+		quoted[i] = quote(name)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
@@ -50,7 +49,7 @@ type server struct {
 	Tools     []string `toml:"enabled_tools"`
 	Approval  string   `toml:"default_tools_approval_mode"`
 	// URL stays empty: Codex refuses one beside a command.
-	URL string `toml:"url,omitempty"`
+	URL string `toml:"url"`
 	// Codex takes whole numbers of seconds and fractions alike.
 	Startup float64 `toml:"startup_timeout_sec"`
 	Timeout float64 `toml:"tool_timeout_sec"`
@@ -64,10 +63,13 @@ func (d Desk) codexServer(r Rules) server {
 	return s
 }
 
-// lines returns each key with its value.
+// lines returns each key but the URL, with its value. The library's encoder is not worth its size for these.
 func (s server) lines() []string {
-	text, _ := toml.Marshal(s) // plain data always marshals
-	return strings.Split(strings.TrimSpace(string(text)), "\n")
+	return []string{
+		"command = " + quote(s.Command), "args = " + list(s.Args), "env_vars = " + list(s.Variables), "enabled_tools = " + list(s.Tools),
+		"default_tools_approval_mode = " + quote(s.Approval),
+		fmt.Sprint("startup_timeout_sec = ", s.Startup), fmt.Sprint("tool_timeout_sec = ", s.Timeout),
+	}
 }
 
 // codexConfig is the part of config.toml that mosaic reads.
@@ -94,7 +96,7 @@ func parseCodex(text []byte) (config codexConfig, err error) {
 func (s server) config(text []byte) ([]byte, error) {
 	settled := func(text []byte) (bool, error) {
 		config, err := parseCodex(text)
-		return slices.Equal(config.Servers.Mosaic.lines(), s.lines()), err
+		return config.Servers.Mosaic.URL == "" && slices.Equal(config.Servers.Mosaic.lines(), s.lines()), err
 	}
 	if done, err := settled(text); done || err != nil {
 		return text, err

@@ -10,14 +10,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/matryer/is"
 
-	"github.com/mosaicstack/mosaic/adapter/agent"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/harness"
 	"github.com/mosaicstack/mosaic/frontends/mcp"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
-	"github.com/mosaicstack/mosaic/registry"
 )
 
 const (
@@ -75,7 +73,7 @@ func TestGenerateKeepsTheUsersSettings(t *testing.T) {
 	is.NoErr(h.generate(policy.Implementer))
 	is.Equal(h.read("dotfiles/settings")+h.read(codexFile), first)
 	is.Equal(h.check(policy.Implementer), "")
-	for _, kept := range []string{"12345678901234567890", "chime", "# mine\r\n[mcp_servers.mosaic] # here\r\n", "'serve'] # why\r\ncwd = '/srv'\r\n[tui]\r\ncommand = 'x'"} {
+	for _, kept := range []string{"12345678901234567890", "chime", "# mine\r\n[mcp_servers.mosaic] # here\r\n", "\"serve\"] # why\r\ncwd = '/srv'\r\n[tui]\r\ncommand = 'x'"} {
 		is.True(strings.Contains(first, kept))
 	}
 	allow, _ := h.permissions()
@@ -144,37 +142,16 @@ func TestNothingDangerousIsAllowedEvenForAnOperator(t *testing.T) {
 	}
 }
 
-func TestLaunchMergesTheUsersFlags(t *testing.T) {
-	is, h := is.New(t), newHome(t)
-	h.WriteFile(h.Host.ConfigPath(), `{"harnessConfig": {"claude": {"secureStorageDir": "~/vault"}}}`)
-	h.WriteFile("mine.json", `{"env": {"KEY": "CANARY"}}`)
-	h.WriteFile(h.Host.ConfigDir()+"/runtime/pi/goal-extension.ts", "// from an older release")
-	reg, err := registry.NewResolver(h.Host).Registry()
-	is.NoErr(err)
-	client := h.As(policy.Reader)
-	desk := harness.Desk{Host: h.Host, Registry: reg, Catalog: client.Catalog(), Invoker: client, Write: agent.Machine{}.Write}
-	launch := func(name string, args ...string) harness.Launch {
-		plan, err := desk.Launch(t.Context(), name, harness.Request{Args: args, Dir: h.Dir})
-		is.NoErr(err)
-		is.NoErr(desk.Apply(plan.Files))
-		return plan
-	}
-
-	plan := launch(harness.Claude, "--settings", "mine.json", "-p", "--", "--settings=x")
-	is.Equal(plan.Env, []string{"CLAUDE_SECURESTORAGE_CONFIG_DIR=" + h.Host.Home + "/vault"}) // and no default is passed on
-	is.Equal(plan.Args[3:], []string{"-p", "--", "--settings=x"})
-	merged, _ := os.ReadFile(strings.TrimPrefix(plan.Args[0], "--settings="))
-	is.True(strings.Contains(string(merged), "CANARY") && strings.Contains(string(merged), "mosaic harness hook"))
-	is.True(strings.Contains(plan.Args[2], "- mosaic git issue list | view\n") && !strings.Contains(strings.Join(plan.Args, ""), "CANARY"))
-
-	extension, _ := os.ReadFile(launch(harness.Pi).Args[3])
-	is.True(strings.Contains(string(extension), "mosaic_goal_report"))
-	is.Equal(launch(harness.Pi, "list").Args, []string{"list"})
-}
-
 func TestCheckVersion(t *testing.T) {
 	pi := harness.Programs()[2]
 	for output, want := range map[string]string{"1.1.0": "", "pi v1.11.0-beta\r\n": "", "1.0.12": "harness.too_old", "0.73.1 (2.0.0)": "harness.too_old", "pi": "harness.broken"} {
 		is.New(t).Equal(envelope.CodeOf(pi.CheckVersion(output)), want)
 	}
+}
+
+func TestAnotherClaudeFolderIsNoted(t *testing.T) {
+	h := newHome(t)
+	h.Setenv(harness.ClaudeDirVariable, h.Dir)
+	res, err := harness.Generate.Call(t.Context(), h.As(policy.Reader), harness.PolicyInput{})
+	is.New(t).True(err == nil && slices.ContainsFunc(res.Diagnostics, func(d envelope.Diagnostic) bool { return d.Code == "harness.other_folder" }))
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -53,18 +54,20 @@ func (d Desk) Launch(ctx context.Context, name string, req Request) (Launch, err
 	return Launch{l.env, slices.Concat(l.flags, l.Args), l.files}, l.err()
 }
 
-// configure passes a setting on unless it is the default. Claude Code looks for its
-// sign-in elsewhere once the variable is set, even to the usual folder.
-func (l *launcher) configure(variable string, setting registry.Value) {
-	if setting.Value != "" && setting.Source != registry.FromDefault {
-		l.env = append(l.env, variable+"="+setting.Value)
+// configure passes a folder on unless it is the default, and returns the one that the harness
+// will use. Claude Code looks for its sign-in elsewhere once the variable is set, even to the usual folder.
+func (l *launcher) configure(variable string, setting registry.Value) string {
+	if setting.Value == "" || setting.Source == registry.FromDefault {
+		return cmp.Or(l.Host.Getenv(variable), setting.Value)
 	}
+	l.env = append(l.env, variable+"="+setting.Value)
+	return setting.Value
 }
 
 // claude joins each flag to its value, since --mcp-config would swallow the user's prompt.
 // Claude Code keeps only the last of a flag, so the user's settings and prompt are merged with ours.
 func (l *launcher) claude() {
-	l.configure("CLAUDE_CONFIG_DIR", l.Registry.ClaudeConfigDir)
+	dir := l.configure(ClaudeDirVariable, l.Registry.ClaudeConfigDir)
 	l.configure("CLAUDE_SECURESTORAGE_CONFIG_DIR", l.Registry.ClaudeSecureStorageDir)
 	own := l.take("--settings")
 	if own != "" && !strings.HasPrefix(strings.TrimSpace(own), "{") {
@@ -74,18 +77,18 @@ func (l *launcher) claude() {
 	if err != nil {
 		l.problems = append(l.problems, envelope.Invalid.New("harness.settings", "--settings: %w", err))
 	}
-	unbridged := slices.DeleteFunc(l.skills(), func(dir string) bool {
-		_, err := l.Host.Stat(path.Join(l.Registry.ClaudeSkillsDir(), path.Base(dir)))
+	unbridged := slices.DeleteFunc(l.skills(), func(skill string) bool {
+		_, err := l.Host.Stat(path.Join(dir, "skills", path.Base(skill)))
 		return err == nil || l.Confined // in a seat, the launcher syncs
 	})
-	guide := paragraphs(l.rules.guide(l.Actor, unbridged), l.take("--append-system-prompt"))
-	prompt := "--append-system-prompt=" + guide
+	more := l.take("--append-system-prompt")
 	if file := l.take("--append-system-prompt-file"); file != "" {
-		prompt = "--append-system-prompt-file=" + l.cached("guide.md", []byte(paragraphs(guide, l.read(file))))
+		more = paragraphs(more, l.read(file))
 	}
 	l.flags = []string{
 		"--settings=" + l.cached("settings.json", settings),
-		`--mcp-config={"mcpServers":{"mosaic":{"command":"mosaic","args":["mcp","serve"]}}}`, prompt,
+		`--mcp-config={"mcpServers":{"mosaic":{"command":"mosaic","args":["mcp","serve"]}}}`,
+		"--append-system-prompt-file=" + l.prompt(unbridged, more),
 	}
 }
 
@@ -102,7 +105,7 @@ func (l *launcher) codex() {
 	for _, line := range l.codexServer(l.rules).lines() {
 		overrides = append(overrides, "mcp_servers.mosaic."+strings.Replace(line, " = ", "=", 1))
 	}
-	overrides = append(overrides, "developer_instructions="+quote(paragraphs(l.rules.guide(l.Actor, l.skills()), own.Instructions)))
+	overrides = append(overrides, "developer_instructions="+quote(paragraphs(l.rules.guide(l.Actor, l.skills()), l.namedDocuments(), own.Instructions)))
 	if l.Confined { // Codex cannot make its own sandbox within the seat's
 		overrides = append(overrides, `sandbox_mode="danger-full-access"`)
 	}
@@ -115,13 +118,18 @@ func (l *launcher) codex() {
 }
 
 func (l *launcher) pi() {
-	l.configure("PI_CODING_AGENT_DIR", l.Registry.PiAgentDir)
+	dir := l.configure("PI_CODING_AGENT_DIR", l.Registry.PiAgentDir)
 	if len(l.Args) > 0 && slices.Contains(strings.Fields("install remove uninstall update list config auth mcp"), l.Args[0]) {
 		return // Pi's own commands start no agent, and must come first
 	}
 	l.flags = []string{
 		"--extension", l.shipped("runtime/pi/mosaic-extension.ts"), "--extension", l.shipped("runtime/pi/goal-extension.ts"),
-		"--append-system-prompt", l.rules.guide(l.Actor, nil),
+		"--append-system-prompt", l.prompt(nil),
+	}
+	// Pi looks for this file only while it is given no such flag.
+	own := path.Join(dir, "APPEND_SYSTEM.md")
+	if _, err := l.Host.Stat(own); err == nil && !slices.Contains(l.Args, "--append-system-prompt") {
+		l.flags = append(l.flags, "--append-system-prompt", own)
 	}
 	for _, dir := range l.skills() {
 		l.flags = append(l.flags, "--skill", dir)
@@ -157,8 +165,6 @@ func (l *launcher) read(file string) string {
 	l.problems = append(l.problems, err)
 	return string(f.content)
 }
-
-func paragraphs(first, second string) string { return strings.TrimSpace(first + "\n\n" + second) }
 
 // quote writes a string as JSON does, which TOML reads too.
 func quote(text string) string {

@@ -20,6 +20,9 @@ const (
 	Pi     = "pi"
 )
 
+// ClaudeDirVariable moves Claude Code's folder.
+const ClaudeDirVariable = "CLAUDE_CONFIG_DIR"
+
 // Rules sorts the catalog for one caller.
 type Rules struct {
 	// Granted holds all that the caller may do, and Refused the rest.

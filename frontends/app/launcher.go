@@ -48,6 +48,9 @@ func launcher(p harness.Program) cli.Command {
 				if l.seat == "" && slices.ContainsFunc([]string{"seat", "workspace", "read-only", "env", "size"}, flags.Changed) {
 					return envelope.Invalid.New("usage.invalid", "a sandbox and its options need --seat with a seat's name")
 				}
+				if !slices.Contains([]string{"table", "json", "ndjson"}, l.format) {
+					return envelope.Invalid.New("usage.invalid", "--format must be table, json or ndjson; a flag for %s goes after --", p.Title)
+				}
 				return l.run(ctx)
 			}
 		},
@@ -80,7 +83,7 @@ func (l *launch) run(ctx context.Context) error {
 func (l *launch) here(ctx context.Context, path string, actor policy.Actor) error {
 	reg, err := registry.NewResolver(l.host).Registry()
 	if from := l.host.Getenv(agent.SkillsVariable); err == nil && from != "" && !l.print {
-		err = agent.CopySkills(from, l.host.SkillsDir())
+		err = agent.CopyKit(from, l.host.SkillsDir())
 	}
 	if err != nil {
 		return err

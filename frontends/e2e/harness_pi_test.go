@@ -65,7 +65,7 @@ func TestHarnessPi(t *testing.T) {
 	)
 	model.hold = mail.during(1)
 	s.withPi(model).succeeds("pi", "-p", "Work.") // with no install
-	model.expect(t, 0, guided, "SKILL-CANARY", "MAIL-CANARY", "act on its verdicts")
+	model.expect(t, 0, guided, "SOUL-CANARY", "SKILL-CANARY", "MAIL-CANARY", "act on its verdicts")
 	model.expect(t, 1, steered)
 	model.expect(t, 2, "ISSUE-CANARY", "LATE-1")
 	is.New(t).True(len(model.seen()) == 3 && !strings.Contains(model.seen()[2], contract))

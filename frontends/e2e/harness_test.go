@@ -88,6 +88,7 @@ func mailedSeat(t *testing.T) (shell, mailer) {
 	send("MAIL-CANARY")
 	s.Host = host
 	s.WriteFile(filepath.Join(host.SkillsDir(), "review/SKILL.md"), reviewSkill)
+	s.WriteFile(filepath.Join(host.ConfigDir(), "SOUL.md"), "SOUL-CANARY")
 	return s, send
 }
 
@@ -116,7 +117,7 @@ func TestHarnessClaude(t *testing.T) {
 	s.succeeds("skill", "sync")
 	out := s.succeeds("claude", "--permission-mode", "dontAsk", "--append-system-prompt", "USER-CANARY", "--settings", `{"env": {"A": "b"}}`, "-p", "Work.")
 	is.New(t).True(strings.Contains(out, "Finished."))
-	model.expect(t, 0, guided, "USER-CANARY", "SKILL-CANARY", "MAIL-CANARY")
+	model.expect(t, 0, guided, "SOUL-CANARY", "USER-CANARY", "SKILL-CANARY", "MAIL-CANARY")
 	model.expect(t, 1, steered)
 	model.expect(t, 2, "ISSUE-CANARY")
 	model.expect(t, 3, "runtime-verified")
@@ -165,7 +166,7 @@ func TestHarnessCodex(t *testing.T) {
 		"model = 'm'\nmodel_provider = 'scripted'\ndeveloper_instructions = 'USER-CANARY'\n[model_providers.scripted]\nname = 'scripted'\nbase_url = '%s/v1'\n", model.URL))
 	// A person trusts the hooks once, with /hooks. This is Codex's switch for a run without one.
 	s.succeeds(append([]string{"codex", "exec", "--strict-config", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "Work."}, codexOffline...)...)
-	model.expect(t, 0, guided, "USER-CANARY", "review/SKILL.md", "MAIL-CANARY")
+	model.expect(t, 0, guided, "SOUL.md", "USER-CANARY", "review/SKILL.md", "MAIL-CANARY")
 	model.expect(t, 1, steered)
 	model.expect(t, 2, "ISSUE-CANARY")
 }
@@ -210,6 +211,8 @@ func TestHarnessLauncherRefusals(t *testing.T) {
 		is.True(code == 6 && strings.Contains(stderr, "0.73.1 is too old") && strings.Contains(stderr, "npm install"))
 	}
 	expect(t, s.call("pi", "--seat", "dev"), envelope.Invalid)
+	_, _, code := s.text("pi", "--print", "--format", "yaml")
+	is.Equal(code, 2)
 
 	printed := s.succeeds("codex", "exec", "--print", "--model", "a b", "--", "--print")
 	is.True(strings.HasSuffix(strings.ReplaceAll(printed, " \\\n ", ""), " exec --model 'a b' -- --print\n"))
@@ -232,7 +235,7 @@ func TestHarnessInASeat(t *testing.T) {
 	}
 	s.env = append(append(s.env, "PATH="+s.dir+"/bin:"+s.dir+"/agents/bin:/usr/bin:/bin", "SKILL="+reviewSkill), offline...)
 	s.env = append(s.env, "OPENSSL_CONF=/dev/null") // Node still looks for it in that home
-	s.must(`mkdir -p .config/mosaic/skills/review; echo "$SKILL" > .config/mosaic/skills/review/SKILL.md`)
+	s.must(`mkdir -p .config/mosaic/skills/review; echo "$SKILL" > .config/mosaic/skills/review/SKILL.md; echo "SOUL.md has this" > .config/mosaic/SOUL.md`)
 	s.exits(2, []string{"--seat"}, "mosaic claude")
 	s.must("cd work; mosaic claude --seat dev-1 --print", "mosaic seat run dev-1", "--workspace "+s.dir+"/work")
 
@@ -250,7 +253,7 @@ func TestHarnessInASeat(t *testing.T) {
 		model := newScriptedModel(t, turn{h.call})
 		s.must("echo scripted-model-key | mosaic secret provider set model-" + h.api + " --url " + model.URL + h.path + " --input -")
 		s.exits(0, []string{"Finished."}, `echo TASK-CANARY | mosaic "$@" --seat dev-1 --workspace work --env `+strings.Join(offline, " --env "), h.args...)
-		model.expect(t, 0, "TASK-CANARY", "You are dev-1, in the lane implementer", "mosaic git pr create | merge-unchecked | view", h.skill)
+		model.expect(t, 0, "TASK-CANARY", "SOUL.md", "You are dev-1, in the lane implementer", "mosaic git pr create | merge-unchecked | view", h.skill)
 		model.expect(t, 1, "runtime-verified", "/workspace")
 	}
 }

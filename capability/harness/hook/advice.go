@@ -8,8 +8,10 @@ import (
 )
 
 // object blocks the script, and names the command that does what words describe.
-func (s *script) object(what string, words []string) {
-	s.objection = fmt.Sprintf("Blocked: %s goes around mosaic's policy and its record of writes. Use `mosaic %s` instead; add --help to see how.", what, s.nearest(words))
+func (s *script) object(what string, words []string) { s.block(what, "mosaic "+s.nearest(words)) }
+
+func (s *script) block(what, replacement string) {
+	s.objection = fmt.Sprintf("Blocked: %s goes around mosaic's policy and its record of writes. Use `%s` instead; add --help to see how.", what, replacement)
 }
 
 // ours spells other tools' words as mosaic does.

@@ -76,6 +76,21 @@ func TestWhatIsBlocked(t *testing.T) {
 	}
 }
 
+func TestTheMigrationFileHasTheLastWord(t *testing.T) {
+	is := is.New(t)
+	h, objection := judge(t)
+	h.WriteFile(h.Host.MigrationPath(), `{"schemaVersion": 1, "keep": ["fleet"], "mappings": [{"script": "git/pr-merge.sh", "capability": "git.pr.view"}]}`)
+	got, err := objection("./pr-merge 3")
+	is.True(err == nil && strings.Contains(got, "`mosaic git pr view`"))
+	for _, kept := range []string{"brain/guard.sh", "fleet/run.sh"} {
+		got, err = objection("~/.config/mosaic/tools/" + kept)
+		is.True(err == nil && got == "")
+	}
+	h.WriteFile(h.Host.MigrationPath(), "{")
+	got, err = objection("./pr-merge 3")
+	is.True(err == nil && strings.Contains(got, "`mosaic git pr merge`"))
+}
+
 func TestAMentionIsNotBlocked(t *testing.T) {
 	_, objection := judge(t)
 	for _, command := range []string{

@@ -6,19 +6,39 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/mosaicstack/mosaic/capability/migrate"
 )
 
 // legacy objects to a program that is one of the legacy scripts, and reports whether it did.
+// What removal keeps, such as a brain guard, has no replacement and may run.
 func (s *script) legacy(program string) bool {
+	name, ok := s.inTree(program)
+	if !ok {
+		return false
+	}
+	settings := migrate.SettingsOf(s.Resolver.Host)
+	if settings.Keeps(name) {
+		return false
+	}
+	guess := "mosaic " + s.nearest(strings.FieldsFunc(path.Base(name), func(r rune) bool { return strings.ContainsRune("-_.", r) }))
+	s.block("a legacy script", cmp.Or(strings.Join(settings.Replacements(s.Catalog, name), "` or `"), guess))
+	return true
+}
+
+// inTree returns a program's path below the legacy tree, if it is there.
+func (s *script) inTree(program string) (string, bool) {
 	for _, dir := range s.Resolver.Host.ScriptDirs() {
-		resolved := s.Machine.Resolve(dir)
-		found := strings.Contains(program, "/") && strings.HasPrefix(s.absolute(program), dir+"/")
-		if found || resolved != "" && strings.HasPrefix(s.locate(program), resolved+"/") {
-			s.object("a legacy script", strings.FieldsFunc(path.Base(program), func(r rune) bool { return strings.ContainsRune("-_.", r) }))
-			return true
+		if name, ok := strings.CutPrefix(s.absolute(program), dir+"/"); ok && strings.Contains(program, "/") {
+			return name, true
+		}
+		if resolved := s.Machine.Resolve(dir); resolved != "" {
+			if name, ok := strings.CutPrefix(s.locate(program), resolved+"/"); ok {
+				return name, true
+			}
 		}
 	}
-	return false
+	return "", false
 }
 
 // locate returns the file that a program's name leads to, or "".
