@@ -102,7 +102,7 @@ var PinTree = capability.Define(onSeat(capability.Spec{
 	switch old, err := load(trees, in.Pins); {
 	case err == nil:
 		v.Pinned, v.Differences = len(old), Compare(old, pins)
-	case envelope.CodeOf(err) != missingCode && !in.Force:
+	case envelope.CodeOf(err) != missingCode: // even with --force, since the path may be a slip
 		return v, err
 	}
 	if len(v.Differences) > 0 && !in.Force {

@@ -65,6 +65,14 @@ func TestNamesStayApartInJSON(t *testing.T) {
 	is.New(t).True(integrity.Spell("\xff") != integrity.Spell("\xfe") && integrity.Spell("\xff") != integrity.Spell(integrity.Spell("\xff")))
 }
 
+func TestPinningReplacesOnlyPins(t *testing.T) {
+	is, h := is.New(t), newTree(t)
+	_, err := integrity.PinTree.Call(t.Context(), h, integrity.PinInput{TreeInput: integrity.TreeInput{Dir: "tree", Pins: "outside.sh"}, Force: true})
+	is.Equal(envelope.CodeOf(err), "integrity.bad_pins")
+	text, _ := os.ReadFile("../outside.sh")
+	is.Equal(string(text), "#!/bin/sh\n")
+}
+
 func TestPinsInTheTreeAreRefused(t *testing.T) {
 	is, h := is.New(t), newTree(t)
 	is.NoErr(errors.Join(os.Symlink("tree/lib", "../via"), os.Symlink("../pins.json", "back"), os.Symlink("tree/back", "../through"), os.Symlink("tree/new", "../ahead")))

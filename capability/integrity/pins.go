@@ -73,7 +73,7 @@ func load(trees Trees, path string) ([]Pin, error) {
 		err = errors.New("schemaVersion must be 1, and pins a list")
 	}
 	if err != nil {
-		return nil, envelope.Invalid.New("integrity.bad_pins", "%s is no pin file: %w", path, err).At("pins")
+		return nil, envelope.Invalid.New("integrity.bad_pins", "%s is no pin file (%w); check the path, or move the file away and pin again", path, err).At("pins")
 	}
 	return file.Pins, nil
 }

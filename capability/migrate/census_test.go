@@ -203,6 +203,10 @@ func TestCheckFailsOnlyOnANewCaller(t *testing.T) {
 	_, err = check(migrate.CheckInput{Baseline: known.Baseline, Accept: true})
 	is.NoErr(err)
 
+	h.Put("src/widgets/package.json", "{}")
+	_, err = check(migrate.CheckInput{Baseline: "src/widgets/package.json", Accept: true})
+	is.True(envelope.StatusOf(err) == envelope.Invalid && h.Text("src/widgets/package.json") == "{}")
+
 	const file = "src/widgets/.woodpecker/release.yml"
 	h.Put(file, "# It has moved down a line.\n"+h.Text(file))
 	_, err = check(known)

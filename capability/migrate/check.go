@@ -2,6 +2,8 @@ package migrate
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -51,15 +53,12 @@ var CensusCheck = capability.Define(onSeat(capability.Spec{
 	ID: "migrate.census.check", Summary: "Fail if a checkout has a new caller of the legacy scripts",
 	Description: "It is for CI. An invalid or incomplete census fails too.",
 	Examples:    []string{"mosaic migrate census check", "mosaic migrate census check --baseline .mosaic/callers.json --accept"},
-	NotATool:    true, // with --accept it writes any file, and waives itself
+	NotATool:    true, // with --accept it writes a file, and waives itself
 }), func(ctx context.Context, m Machine, in CheckInput) (Checked, error) {
 	s, err := m.settings(in.SettingsInput)
-	known := baseline{Schema: ReportMarker}
-	if err == nil && in.Baseline != "" && !in.Accept {
-		err = m.readJSON(in.Baseline, &known)
-	}
-	if err == nil && known.Schema != ReportMarker {
-		err = envelope.Invalid.New("input.invalid", "%s is not a baseline of this version; write it again with --accept", in.Baseline).At("baseline")
+	var known baseline
+	if err == nil && in.Baseline != "" {
+		known, err = m.baseline(in)
 	}
 	if err != nil {
 		return Checked{}, err
@@ -78,6 +77,19 @@ var CensusCheck = capability.Define(onSeat(capability.Spec{
 	}
 	return known.compare(found, r)
 })
+
+// baseline reads the file even for --accept, which must replace no other kind.
+func (m Machine) baseline(in CheckInput) (b baseline, err error) {
+	switch err = m.readJSON(in.Baseline, &b); {
+	case errors.Is(err, fs.ErrNotExist) && in.Accept:
+		return b, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return b, envelope.Invalid.New("input.unreadable", "there is no %s; write it with --accept", in.Baseline).At("baseline")
+	case err != nil || b.Schema != ReportMarker:
+		return b, envelope.Invalid.New("input.invalid", "%s cannot be read as a baseline of this version; check the path, or move it away and use --accept", in.Baseline).At("baseline")
+	}
+	return b, nil
+}
 
 // checkoutCallers returns the callers among the files, with paths from the root.
 func checkoutCallers(r Report) []Finding {
