@@ -36,7 +36,7 @@ import (
 func All() capability.Catalog { return all() }
 
 var all = sync.OnceValue(func() capability.Catalog {
-	return capability.NewCatalog(slices.Concat(coordDomains(), harnessDomains(), migrateDomains(), []capability.Domain{
+	return capability.NewCatalog(slices.Concat(coordDomains(), harnessDomains(), migrateDomains(), prdDomains(), []capability.Domain{
 		account.Domain,
 		agentlog.Domain,
 		bridge.Domain,

@@ -24,5 +24,6 @@ func All() []mosaictest.Case {
 		coordCases(),
 		harnessCases(),
 		migrateCases(),
+		prdCases(),
 	)
 }
