@@ -81,7 +81,7 @@ func (t *Transport) Refresh(ctx context.Context) error {
 
 // Watch implements comms.Exchanger.
 func (*Transport) Watch(ctx context.Context) func() {
-	return func() { comms.Pause(ctx, pollInterval) }
+	return func() { capability.Pause(ctx, pollInterval) }
 }
 
 func (t *Transport) repo(name string) repo { return repo{filepath.Join(t.Dir, name), t.Environ} }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
@@ -56,6 +57,14 @@ func SQLite(path string) Open {
 			return nil, nil, errors.Join(err, pool.Close())
 		}
 		return client, pool.Close, nil
+	}
+}
+
+// Postgres uses the queue that all replicas share, so that one of them runs each job.
+func Postgres(pool *sql.DB) Open {
+	return func(_ context.Context, config *river.Config) (Client, func() error, error) {
+		client, err := river.NewClient(riverdatabasesql.New(pool), config)
+		return client, func() error { return nil }, err
 	}
 }
 

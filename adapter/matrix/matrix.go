@@ -85,7 +85,7 @@ func (t *Transport) post(ctx context.Context, s session, kind string, c content,
 	}
 	ctx, cancel := context.WithTimeout(ctx, settle)
 	defer cancel()
-	for pause := 5 * time.Millisecond; comms.Pause(ctx, pause); pause *= 2 {
+	for pause := 5 * time.Millisecond; capability.Pause(ctx, pause); pause *= 2 {
 		if seen() || t.Refresh(ctx) != nil || seen() {
 			break
 		}

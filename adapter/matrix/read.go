@@ -129,6 +129,6 @@ func (t *Transport) Watch(ctx context.Context) func() {
 		if err != nil {
 			pause = 2 * time.Second
 		}
-		comms.Pause(ctx, pause)
+		capability.Pause(ctx, pause)
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -16,10 +17,14 @@ func query[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), 
 		return nil, err
 	}
 	rows, err := db.pool.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, unavailable(err)
+	var items []T
+	if err == nil {
+		items, err = collect(rows, scan)
 	}
-	return collect(rows, scan)
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) { // which is no fault of the database
+		return nil, envelope.Unavailable.New("call.canceled", "the call was interrupted").Retry()
+	}
+	return items, unavailable(err)
 }
 
 // Rows is query inside a write: it sees what the job has written so far.

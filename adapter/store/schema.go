@@ -4,12 +4,16 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"text/template"
 
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/rivermigrate"
 )
 
 // Each migration is a template over a dialect, and serves both engines.
@@ -64,7 +68,16 @@ func (d dialect) migrate(ctx context.Context, pool *sql.DB) (int64, error) {
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
+	if err == nil && d.Postgres {
+		_, err = queueSchema(pool).Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
 	return known, err
+}
+
+// queueSchema migrates River's tables.
+func queueSchema(pool *sql.DB) *rivermigrate.Migrator[*sql.Tx] {
+	migrator, _ := rivermigrate.New(riverdatabasesql.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)}) // a valid configuration
+	return migrator
 }
 
 func newerSchema(current, known int64) error {
@@ -79,9 +92,15 @@ func (d dialect) verify(ctx context.Context, pool *sql.DB) (current int64, _ err
 	if migrated {
 		err = pool.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`).Scan(&current)
 	}
+	queue := new(rivermigrate.ValidateResult)
+	if err == nil && current == known {
+		queue, err = queueSchema(pool).Validate(ctx, nil)
+	}
 	switch {
-	case err != nil || current == known:
+	case err != nil || queue.OK:
 		return current, err
+	case current == known:
+		return current, errors.New("the tables of its job queue are behind; run `mosaicd migrate --run --database URL`")
 	case current > known:
 		return current, newerSchema(current, known)
 	}

@@ -36,6 +36,9 @@ func newDB(pool *sql.DB, cluster *cluster, log *slog.Logger) *DB {
 // Shared reports whether the database is PostgreSQL, which other replicas may be using.
 func (db *DB) Shared() bool { return db.cluster != nil }
 
+// Pool returns the connections, for River, which keeps tables of its own on PostgreSQL.
+func (db *DB) Pool() *sql.DB { return db.pool }
+
 // Close finishes the writes that are queued, and closes the database.
 func (db *DB) Close() error {
 	db.writer.stop()

@@ -93,5 +93,5 @@ func (*Transport) Refresh(context.Context) error { return nil }
 
 // Watch implements comms.Exchanger.
 func (*Transport) Watch(ctx context.Context) func() {
-	return func() { comms.Pause(ctx, pollInterval) }
+	return func() { capability.Pause(ctx, pollInterval) }
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mosaicstack/mosaic/capability/comms"
+	"github.com/mosaicstack/mosaic/capability"
 )
 
 const (
@@ -79,7 +79,7 @@ func (t *typist) until(ctx context.Context, otherwise string, done func(screen) 
 		if ok, err := done(s); ok || err != nil {
 			return err
 		}
-		if time.Now().After(deadline) || !comms.Pause(ctx, pause) {
+		if time.Now().After(deadline) || !capability.Pause(ctx, pause) {
 			return errors.New(otherwise)
 		}
 	}

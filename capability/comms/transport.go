@@ -2,7 +2,6 @@ package comms
 
 import (
 	"context"
-	"time"
 )
 
 // Transport carries messages, on behalf of one seat. Addresses are as this site writes
@@ -67,16 +66,6 @@ func (q Query) Keep(messages []Message) []Message {
 		return messages[:min(len(messages), q.Limit)]
 	}
 	return messages[max(len(messages)-q.Limit, 0):]
-}
-
-// Pause blocks for d, or until ctx ends. It reports whether ctx is still live.
-func Pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // Until returns a function that blocks until event is closed or ctx ends.

@@ -39,7 +39,7 @@ func broker(b *bench) {
 	report("the same with 1,000 seats, 1,000 grants and a million records", rates[2], "the small case", rates[0], atLeast(0.8))
 	t = medians(200, large.query(), small.query())
 	report("a filtered audit query among them", ms(t[0]), "the small case", ms(t[1]), atMost(2))
-	report("the daemon's peak memory at that load", large.peakMemory(), "the limit", figure{100, "MiB"}, atMost(1))
+	report("the daemon's peak memory at that load", peakMemory(b, large.Process.Pid), "the limit", figure{100, "MiB"}, atMost(1))
 
 	distantView(b)
 }
@@ -154,10 +154,10 @@ func (f fleet) query() func() {
 		`{"request":{"schemaVersion":1,"capabilityId":"audit.event.list","arguments":{"seat":"seat-5","status":"denied","limit":10}}}`)
 }
 
-func (f fleet) peakMemory() figure {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", f.Process.Pid))
-	f.Must(err)
+func peakMemory(b *bench, pid int) figure {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	b.Must(err)
 	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	f.Must(err)
+	b.Must(err)
 	return figure{kib / 1024, "MiB"}
 }

@@ -22,6 +22,7 @@ var suites = []struct {
 	{"mcp", mcpStart},
 	{"gates", gates},
 	{"coord", coordSuite},
+	{"gateway", gatewaySuite},
 	{"harness", harnessSuite},
 	{"migrate", migrateSuite},
 }

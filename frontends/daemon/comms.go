@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
-	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/frontends/internal/wiring"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -18,7 +17,7 @@ func (d *Daemon) commsPorts() capability.Ports {
 	post := wiring.Post{Shared: d.shared, Dir: d.State.Comms(), Native: d.db.Messages(d.seats).For}
 	for kind, interval := range map[string]time.Duration{registry.Tmux: 500 * time.Millisecond, registry.FleetComms: 3 * time.Second} {
 		d.background.Go(func() {
-			for comms.Pause(d.life, interval) {
+			for capability.Pause(d.life, interval) {
 				post.Flush(d.life, kind)
 			}
 		})

@@ -151,6 +151,7 @@ func (d *Daemon) start(ctx context.Context) error {
 	}
 	d.background.Go(d.keepRecovering)
 	d.background.Go(d.keepVigil)
+	d.background.Go(d.runJobs)
 	d.background.Go(d.keepIndexing)
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
-	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/policy"
@@ -17,7 +16,7 @@ const RecoveryCorrelationID = "mosaicd-recovery"
 
 // keepRecovering reads back the writes that were under way when this or another replica died.
 func (d *Daemon) keepRecovering() {
-	for again := true; again; again = comms.Pause(d.life, 15*time.Second) {
+	for again := true; again; again = capability.Pause(d.life, 15*time.Second) {
 		interrupted, _ := d.ledger.Recover(d.life) // the store logs a failure, and the next round tries again
 		d.readBack(interrupted)
 	}

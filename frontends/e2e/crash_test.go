@@ -41,7 +41,7 @@ func (w *writer) run(t *testing.T, client capability.Invoker, repo git.Repo, don
 				w.receipts = append(w.receipts, res.Audit.EventID)
 			}
 			switch earlier, known := w.acknowledged[text]; {
-			case res.Has("broker.no_reply"):
+			case res.Has("broker.no_reply"), res.Status == envelope.Uncertain && (res.Has("audit.unwritable") || res.Has("store.unconfirmed")):
 				w.interrupted++
 			case res.Status == envelope.Unavailable:
 				time.Sleep(5 * time.Millisecond)
@@ -60,9 +60,19 @@ func (w *writer) run(t *testing.T, client capability.Invoker, repo git.Repo, don
 
 // It runs alone, since it keeps the shared Gitea busy.
 func TestTwoHundredKills(t *testing.T) {
-	is, d := is.New(t), deploy(t, nil)
-	forge, random := d.dev.Forge, rand.New(rand.NewPCG(200, 16))
+	d, random := deploy(t, nil), rand.New(rand.NewPCG(200, 16))
 	host, _ := d.SeatHost("dev")
+	d.writeThrough(t, func() capability.Invoker { return launch.Client(t.Context(), host) }, 200, func(int) {
+		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
+		_ = d.Signal(syscall.SIGKILL)
+		is.New(t).NoErr(d.Start(t.Context()))
+	})
+}
+
+// writeThrough has sixteen writers comment while so many disasters strike. No comment may be
+// stored twice, and no receipt lost.
+func (d deployment) writeThrough(t *testing.T, connect func() capability.Invoker, disasters int, strike func(n int)) {
+	is, forge := is.New(t), d.dev.Forge
 	writers := make([]*writer, 16)
 	for i := range writers {
 		writers[i] = &writer{issue: forge.AddIssue(gittest.Issue{Title: "Thread"}), acknowledged: map[string]int64{}}
@@ -70,12 +80,10 @@ func TestTwoHundredKills(t *testing.T) {
 	var done atomic.Bool
 	var wg sync.WaitGroup
 	for _, w := range writers {
-		wg.Go(func() { w.run(t, launch.Client(t.Context(), host), d.dev.Repo, &done) })
+		wg.Go(func() { w.run(t, connect(), d.dev.Repo, &done) })
 	}
-	for range 200 {
-		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
-		_ = d.Signal(syscall.SIGKILL)
-		is.NoErr(d.Start(t.Context()))
+	for n := range disasters {
+		strike(n)
 	}
 	done.Store(true)
 	wg.Wait()
@@ -93,6 +101,6 @@ func TestTwoHundredKills(t *testing.T) {
 	}
 	verified := dataOf[audit.Verified](t, d.operator.piping(strings.Join(receipts, "\n")).call("audit", "trail", "verify", "--checkpoint", "-"))
 	is.Equal(verified.Receipts, len(receipts))
-	is.True(acknowledged >= len(writers) && interrupted >= 200) // the kills did land among writes
+	is.True(acknowledged >= len(writers) && interrupted >= disasters) // the kills did land among writes
 	t.Logf("%d comments stored, %d acknowledged, %d calls interrupted, %d receipts, %d records", stored, acknowledged, interrupted, len(receipts), verified.Records)
 }

@@ -59,6 +59,12 @@ func (d deployment) log() string {
 	return string(text)
 }
 
+// printed returns the daemon's standard output.
+func (d deployment) printed() string {
+	text, _ := os.ReadFile(d.LogPath + ".out")
+	return string(text)
+}
+
 func TestTheDaemonFromStartToRestore(t *testing.T) {
 	t.Parallel()
 	is, d := is.New(t), deploy(t, nil, "--log-level", "debug")

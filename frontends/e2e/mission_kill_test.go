@@ -39,16 +39,58 @@ func fiftyTasks(random *rand.Rand) (tasks []macp.Task) {
 
 func TestMissionSurvivesRandomKills(t *testing.T) {
 	t.Parallel()
-	is, s, seed := is.New(t), newStation(t), rand.Uint64()
+	s := newStation(t)
+	s.runFifty(func(int) string { return "" }, func() { kill(s.daemon); s.startDaemon() })
+}
+
+// Half of the workers use a second replica. Each replica and the database are killed in turn.
+func TestMissionSurvivesOnReplicas(t *testing.T) {
+	t.Parallel()
+	database := migratedPostgres(t)
+	s := newStation(t, "--database", database.URL)
+	s.must(`mkdir -p away/.config; cp -r .config/mosaic away/.config; sed -i "s|~/state|$HOME/state2|" away/.config/mosaic/topology.json`)
+	var second *exec.Cmd
+	startSecond := func() {
+		second = s.command(`exec mosaicd serve --state state2 --listen off --key-file state/mosaicd.key "$@"`, s.flags...)
+		is.New(t).NoErr(second.Start())
+		s.await("HOME=$HOME/away mosaic identity whoami")
+	}
+	startSecond()
+	t.Cleanup(func() { kill(second) })
+	disasters := 0
+	s.runFifty(func(worker int) string { return []string{"", "export HOME=$HOME/away; "}[worker%2] }, func() {
+		switch disasters++; disasters % 3 {
+		case 0:
+			kill(s.daemon)
+			s.startDaemon()
+		case 1:
+			kill(second)
+			startSecond()
+		default:
+			is.New(t).NoErr(database.Crash(t.Context()))
+			s.await("mosaic identity whoami")
+		}
+	})
+	is.New(t).True(disasters >= 3)
+	s.must("mosaic audit trail verify")
+}
+
+func kill(cmd *exec.Cmd) { _, _ = cmd.Process.Kill(), cmd.Wait() }
+
+// runFifty runs the mission on four workers, each in its own environment, which are killed at
+// random. Every third time, a disaster strikes instead.
+func (s *station) runFifty(environment func(worker int) string, disaster func()) {
+	t := s.t
+	is, seed := is.New(t), rand.Uint64()
+	s.must("git init -q --bare -b main work.git; git -C work.git update-ref HEAD $(git -C work.git -c user.name=t -c user.email=t@example.test commit-tree -m Start $(git -C work.git mktree </dev/null))")
 	t.Log("seed", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
 	tasks := fiftyTasks(random)
 	mission := s.importMission(coord.MissionFile{Title: "Fifty", RetryDelaySeconds: 1, Tasks: tasks})
 
-	kill := func(cmd *exec.Cmd) { _, _ = cmd.Process.Kill(), cmd.Wait() }
 	workers := make([]*exec.Cmd, 4)
 	start := func(i int) {
-		workers[i] = s.command(fmt.Sprintf("exec mosaic worker run w%d --term 3s", i))
+		workers[i] = s.command(fmt.Sprintf("%sexec mosaic worker run w%d --term 3s --repo work.git", environment(i), i))
 		is.NoErr(workers[i].Start())
 	}
 	for i := range workers {
@@ -58,11 +100,10 @@ func TestMissionSurvivesRandomKills(t *testing.T) {
 	}
 	var board coord.Board
 	kills := 0
-	for end := time.Now().Add(100 * time.Second); board.Status != brain.Completed; kills++ {
+	for end := time.Now().Add(110 * time.Second); board.Status != brain.Completed; kills++ {
 		time.Sleep(time.Duration(200+random.IntN(800)) * time.Millisecond)
 		if i := random.IntN(len(workers)); kills%3 == 2 {
-			kill(s.daemon)
-			s.startDaemon()
+			disaster()
 		} else {
 			kill(workers[i])
 			start(i)
@@ -77,7 +118,7 @@ func TestMissionSurvivesRandomKills(t *testing.T) {
 	t.Logf("%d kills, %d leases lost, %d events", kills, losses, len(events))
 	is.True(kills >= 3 && losses > 0) // or nothing was put to the test
 	for _, card := range board.Tasks {
-		s.must(fmt.Sprintf(`git -C .local/state/mosaic/work.git show %s:%s; git -C .local/state/mosaic/work.git rev-parse %[1]s`, card.Branch, card.Key), card.GateResults[0].Commit)
+		s.must(fmt.Sprintf(`git -C work.git show %s:%s; git -C work.git rev-parse %[1]s`, card.Branch, card.Key), card.GateResults[0].Commit)
 	}
 }
 

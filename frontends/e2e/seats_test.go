@@ -34,6 +34,7 @@ type station struct {
 	token  string
 	repo   *giteatest.Repo
 	daemon *exec.Cmd
+	flags  []string
 }
 
 const stationPolicy = `{"schemaVersion": 1, "grants": [
@@ -44,14 +45,14 @@ const stationPolicy = `{"schemaVersion": 1, "grants": [
 	{"lanes": ["implementer"], "capabilities": ["egress.connect"], "scope": {"host": ["127.0.0.1"]}, "permits": ["private-address"]},
 	{"lanes": ["implementer"], "capabilities": ["egress.model"], "permits": ["private-address"]}]}`
 
-func newStation(t *testing.T) *station {
+func newStation(t *testing.T, daemonFlags ...string) *station {
 	t.Helper()
 	is := is.New(t)
 	server := realGitea(t)
 	dir, err := os.MkdirTemp("/tmp", "mosaic-seat-") //nolint:usetesting // another user must reach it, and tmux needs a short path
 	is.NoErr(err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	s := &station{t: t, dir: dir, token: server.Tokens[giteatest.Alice].Reveal(), repo: server.NewRepo(t)}
+	s := &station{t: t, flags: daemonFlags, dir: dir, token: server.Tokens[giteatest.Alice].Reveal(), repo: server.NewRepo(t)}
 	s.env = []string{
 		"HOME=" + dir, "PATH=" + dir + "/bin:/usr/bin:/bin", "TERM=xterm", "XDG_RUNTIME_DIR=" + dir + "/run",
 		"REPO=" + s.repo.FullName(), "URL=" + server.URL + "/" + s.repo.FullName() + ".git", "MOSAIC_GITEA_HOME_TOKEN=" + s.token,
@@ -87,7 +88,7 @@ func (s *station) command(script string, args ...string) *exec.Cmd {
 }
 
 func (s *station) startDaemon() {
-	s.daemon = s.command("exec mosaicd serve --state state --listen off")
+	s.daemon = s.command(`exec mosaicd serve --state state --listen off "$@"`, s.flags...)
 	is.New(s.t).NoErr(s.daemon.Start())
 	s.await("mosaic identity whoami")
 }

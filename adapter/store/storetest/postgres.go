@@ -21,9 +21,9 @@ type Postgres struct {
 	dir, programs string
 }
 
-// Start runs the postgres on PATH in a new folder. The caller must Stop it.
+// Start runs the server that postgres-17 on PATH links to, in a new folder. The caller must Stop it.
 func Start(ctx context.Context) (*Postgres, error) {
-	program, err := exec.LookPath("postgres")
+	program, err := exec.LookPath("postgres-17")
 	if err == nil {
 		program, err = filepath.EvalSymlinks(program)
 	}
@@ -36,7 +36,7 @@ func Start(ctx context.Context) (*Postgres, error) {
 	}
 	p.URL = "postgres://mosaic@/postgres?host=" + p.dir
 	if os.Geteuid() == 0 {
-		err = os.Chown(p.dir, nobody, nobody)
+		err = errors.Join(os.Chown(p.dir, nobody, nobody), os.Chmod(p.dir, 0o711)) // some tests run as a third user
 	}
 	if err == nil {
 		err = p.run(ctx, "initdb", "--username", "mosaic", "--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync")

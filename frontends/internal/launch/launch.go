@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -29,7 +30,7 @@ type Daemon struct {
 	State daemon.State
 	// Operator is the home of the daemon and of its operator.
 	Operator registry.Host
-	// LogPath is the file that gets the daemon's output.
+	// LogPath is the file that gets the daemon's log.
 	LogPath string
 	// Process is the last one started.
 	Process *os.Process
@@ -67,7 +68,12 @@ func (d *Daemon) Start(ctx context.Context, flags ...string) error {
 	}
 	defer log.Close()
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), "mosaicd", slices.Concat([]string{"serve", "--state", string(d.State), "--listen", "off"}, flags)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = d.Operator.Environ, log, log
+	out, err := os.Create(d.LogPath + ".out")
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	cmd.Env, cmd.Stdout, cmd.Stderr = d.Operator.Environ, out, log
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -87,6 +93,18 @@ func (d *Daemon) Start(ctx context.Context, flags ...string) error {
 		case <-time.After(2 * time.Millisecond):
 		}
 	}
+}
+
+// URL waits until the daemon has logged where its gateway is, and returns that.
+func (d *Daemon) URL() string {
+	for range 1000 {
+		log, _ := os.ReadFile(d.LogPath)
+		if found := regexp.MustCompile(`"url":"([^"]+)"`).FindAllSubmatch(log, -1); found != nil {
+			return string(found[len(found)-1][1])
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return ""
 }
 
 // Signal signals the daemon, and returns how it ended.

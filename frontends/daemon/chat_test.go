@@ -1,0 +1,141 @@
+package daemon_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
+	"github.com/mosaicstack/mosaic/capability/audit"
+	"github.com/mosaicstack/mosaic/capability/chat"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/model"
+	"github.com/mosaicstack/mosaic/capability/model/modeltest"
+	"github.com/mosaicstack/mosaic/capability/playbook"
+	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+func (s site) ada() capability.Invoker { return s.User("ada", policy.UserRole) }
+
+func (s site) say(as capability.Invoker, conversation, text string) chat.Reply {
+	s.t.Helper()
+	res, err := chat.Send.Call(s.t.Context(), as, chat.SendInput{ConversationID: conversation, Content: capability.Private(text)})
+	s.NoErr(err)
+	return res.Data
+}
+
+func (s site) messages(id string) []chat.Message {
+	res, err := chat.Messages.Call(s.t.Context(), s.ada(), chat.MessagesInput{Ref: chat.Ref{ID: id}, Page: capability.Everything})
+	s.NoErr(err)
+	return res.Data.Items
+}
+
+func hearing(ctx context.Context, hear func(chat.Event)) context.Context {
+	return capability.WithProgress(ctx, func(p envelope.Progress) error {
+		var e chat.Event
+		err := json.Unmarshal(p.Item, &e)
+		hear(e)
+		return err
+	})
+}
+
+func TestWithNoProviderChatSaysHowToAddOne(t *testing.T) {
+	s := newSite(t)
+	s.expect(s.as(s.TokenOf("ada", policy.UserRole), "POST /api/chat/messages", `{"content": "hello"}`), 503, "mosaic secret provider set model-anthropic")
+	s.expect(s.as(s.TokenOf("ada", policy.UserRole), "GET /api/chat/conversations", ""), 200, `"items":[]`)
+}
+
+func TestTheAgentActsAsItsUserAndInTheTrail(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(modeltest.Echo))
+	res, err := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: `call brain_project_create {"title": "Apollo"}`}, capability.WithCorrelationID("job-1"))
+	s.NoErr(err)
+	s.True(strings.HasPrefix(res.Data.Content, `{"status":"succeeded"`))
+	s.expect(s.as(s.TokenOf("ada", policy.UserRole), "GET /api/brain/projects", ""), 200, "Apollo")
+	trail, _ := audit.EventList.Call(t.Context(), s.As(mosaictest.Operator), audit.ListInput{Filter: audit.Filter{Correlation: "job-1", Capability: "brain.project.create"}})
+	s.True(len(trail.Data.Items) == 2 && trail.Data.Items[0].Actor.Kind == policy.User)
+	s.True(!strings.Contains(s.say(s.User("bob", policy.UserRole), "", "call brain_project_list {}").Content, "Apollo"))
+	for _, call := range []string{"git_issue_list {}", "policy_show {}", "brain_project_create {oops"} {
+		s.True(!strings.Contains(s.say(s.ada(), res.Data.ConversationID, "call "+call).Content, `"succeeded"`))
+	}
+}
+
+func TestAnAdminsAgentGetsNoAdministrationAndReadsEnabledSkills(t *testing.T) {
+	asked := make(chan model.Request, 1)
+	s := newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer { asked <- req; return modeltest.Answer{Text: "ok"} }))
+	root := s.User("root", policy.AdminRole)
+	for name, enabled := range map[string]bool{"wanted": true, "shelved": false} {
+		_, err := playbook.Install.Call(t.Context(), root, playbook.InstallInput{Name: name, Description: "x", Enabled: &enabled})
+		s.NoErr(err)
+	}
+	res, err := chat.Send.Call(t.Context(), root, chat.SendInput{Content: "hello"})
+	s.True(err == nil && !res.Has("chat.too_many_tools"))
+	req := <-asked
+	has := func(name string) bool {
+		return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
+	}
+	s.True(has("git_issue_list") && has("memory_insight_search") && has("agent_skill_view"))
+	s.True(!slices.ContainsFunc([]string{"git_pr_merge", "policy_apply", "admin_user_list", "workspace_shell_run", "coord_task_report", "chat_message_send"}, has))
+	s.True(strings.Contains(req.System, "- wanted") && !strings.Contains(req.System, "shelved"))
+}
+
+func TestAReplyOutlivesItsConnectionAndCanBeStopped(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer { return modeltest.Answer{Text: "one two three", Hang: true} }))
+	var ref chat.Ref
+	ctx, drop := context.WithCancel(t.Context())
+	_, err := chat.Send.Call(hearing(ctx, func(e chat.Event) { ref.ID = e.ConversationID; drop() }), s.ada(), chat.SendInput{Content: "count"})
+	s.Equal(envelope.StatusOf(err), envelope.Uncertain)
+	busy, _ := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{ConversationID: ref.ID, Content: "again"})
+	s.True(busy.Has("conversation.busy"))
+	var text string
+	res, err := chat.Follow.Call(hearing(t.Context(), func(e chat.Event) {
+		if text += e.Token; e.Token == "three" {
+			_, err := chat.Stop.Call(t.Context(), s.ada(), ref)
+			s.NoErr(err)
+		}
+	}), s.ada(), chat.FollowInput{Ref: ref, From: 2})
+	s.NoErr(err)
+	s.Equal(text, "two three")
+	s.Equal(res.Data, chat.Reply{ConversationID: ref.ID, Content: "one two three", Ending: "stopped"})
+	s.Equal(s.messages(ref.ID)[1].Ending, "stopped")
+}
+
+func TestACutStreamKeepsItsTextAndFails(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer { return modeltest.Answer{Text: "half a", Drop: true} }))
+	res, _ := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: "hello"})
+	s.True(res.Status == envelope.Failed && res.Has("provider.no_reply"))
+	s.Equal(s.messages(res.Data.ConversationID)[1].Content, "half a")
+}
+
+func TestTurnsAreBoundedAndABanStopsTheTools(t *testing.T) {
+	var turns atomic.Int32
+	var s site
+	s = newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer {
+		if turns.Add(1) == chat.MaxTurns+2 {
+			_, _ = account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: account.UserInput{ID: "ada@example.test"}})
+		}
+		if last := req.Messages[len(req.Messages)-1]; last.Verdict == string(envelope.Denied) {
+			return modeltest.Answer{Text: last.Content}
+		}
+		return modeltest.Answer{Calls: []model.Call{{ID: "c", Name: "identity_whoami"}}}
+	}))
+	s.True(strings.Contains(s.say(s.ada(), "", "loop").Ending, "limit of 25 turns"))
+	s.Equal(turns.Load(), int32(chat.MaxTurns))
+	s.True(strings.Contains(s.say(s.ada(), "", "loop").Content, "identity.disabled"))
+}
+
+func TestALongConversationIsCutToWhatTheModelTakes(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer {
+		return modeltest.Answer{TooLong: len(req.Messages) > 5, Text: req.Messages[0].Content}
+	}))
+	id := s.say(s.ada(), "", "message a").ConversationID
+	s.say(s.ada(), id, "message b")
+	s.Equal(s.say(s.ada(), id, "message c").Content, "message a")
+	s.Equal(s.say(s.ada(), id, "message d").Content, "message c")
+	s.Equal(len(s.messages(id)), 8) // all are kept
+}
