@@ -65,7 +65,9 @@ func (h Home) checkRegistry(c *checks, reg registry.Registry) {
 	for _, warning := range reg.Warnings {
 		c.add(setup.Warning, "registry", "%s", warning.Message)
 	}
-	if len(reg.Gitea) == 0 {
+	if topology, _ := h.Resolver.Topology(); len(reg.Gitea) == 0 && topology.Broker.URL != "" {
+		c.add(setup.OK, "registry", "no Gitea instance is registered here, so forge commands need --instance and --repo")
+	} else if len(reg.Gitea) == 0 {
 		c.add(setup.Problem, "registry", "no Gitea instance is registered; add one with `mosaic init`")
 	} else {
 		c.add(setup.OK, "registry", "%s is valid", h.Resolver.Host.ConfigPath())

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
@@ -62,12 +61,16 @@ func (db *DB) copyTable(ctx context.Context, tx pgx.Tx, table string) (int64, er
 		if !rows.Next() {
 			return nil, rows.Err()
 		}
-		values := make([]any, len(columns))
+		values, into := make([]any, len(columns)), make([]any, len(columns))
+		for i := range values {
+			into[i] = &values[i]
+		}
+		err := rows.Scan(into...)
 		for i, column := range columns {
-			if values[i] = new(any); strings.EqualFold(column.DatabaseTypeName(), "BOOLEAN") { // SQLite keeps it as a number
-				values[i] = new(sql.NullBool)
+			if n, ok := values[i].(int64); ok && strings.EqualFold(column.DatabaseTypeName(), "BOOLEAN") { // SQLite keeps it as a number
+				values[i] = n != 0
 			}
 		}
-		return values, rows.Scan(values...)
+		return values, err
 	}))
 }

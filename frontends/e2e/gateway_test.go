@@ -169,6 +169,7 @@ func TestGatewayServesRemoteSeatsAndUsersOverTLS(t *testing.T) {
 	expect(t, person.piping("a wrong password").call(login...), envelope.Denied, "login.refused")
 	expect(t, person.piping(rootPassword).call(login...), envelope.Succeeded)
 	is.Equal(dataOf[policy.Actor](t, person.call("identity", "whoami")).Lane, policy.AdminRole)
+	expect(t, person.call("doctor"), envelope.Succeeded)
 	expect(t, person.call("logout"), envelope.Succeeded)
 	expect(t, person.call("identity", "whoami"), envelope.Denied, envelope.CodeUnauthenticated)
 }

@@ -34,12 +34,17 @@ var rules = []rule{
 		why: "everything but wiring is handed its catalog, so that users can add to it",
 	},
 	{
-		from: "./frontends/cli ./frontends/httpapi ./frontends/mcp", ban: "./adapter/* ./capability/engine ./capability/git ./capability/ci ./capability/comms", linked: true,
+		from: "./frontends/cli ./frontends/httpapi ./frontends/mcp ./frontends/authapi", ban: "./adapter/* ./capability/engine ./capability/git ./capability/ci ./capability/comms", linked: true,
 		why: "a protocol front-end reaches domains through an Invoker, and so never around policy",
 	},
 	{
+		from: "./*", except: "./frontends/mosaicd ./frontends/cmd/mosaicd ./frontends/chatapi ./adapter/llm ./adapter/tracing", linked: true,
+		ban: "github.com/anthropics/* github.com/openai/* github.com/zishang520/* go.opentelemetry.io/*",
+		why: "they take minutes to compile, which only the mosaicd program should pay",
+	},
+	{
 		from: "./frontends/cmd/mosaic ./frontends/mosaic", linked: true,
-		ban: "./adapter/store modernc.org/* github.com/jackc/* github.com/prometheus/* github.com/anthropics/* github.com/openai/* go.opentelemetry.io/* testing",
+		ban: "./adapter/store modernc.org/* github.com/jackc/* github.com/prometheus/* github.com/riverqueue/* testing",
 		why: "agents start the binary hundreds of times an hour",
 	},
 }
