@@ -17,6 +17,8 @@ import (
 // Connector returns a model.Connector whose clients use client. They take nothing from
 // the environment, where a key for one provider could reach another.
 func Connector(client *http.Client) model.Connector {
+	client = new(*client)
+	client.Transport = forgetful{client.Transport}
 	return func(provider model.Provider, key redact.Secret) model.Client {
 		if provider.Wire == model.Anthropic {
 			return newAnthropic(client, provider, key)

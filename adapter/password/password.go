@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/hex"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/crypto/scrypt"
@@ -47,6 +48,9 @@ func (s Scrypt) derive(ctx context.Context, salt string, password redact.Secret)
 		return "", envelope.Unavailable.New("auth.busy", "too many people are signing in; try again in a moment").Retry()
 	}
 	defer running.Release(1)
+	if s == Standard {
+		defer debug.FreeOSMemory() // or the collector would plan for a heap of this size
+	}
 	key, err := scrypt.Key(norm.NFKC.Bytes([]byte(password)), []byte(salt), s.Cost, 16, 1, 64)
 	return salt + ":" + hex.EncodeToString(key), err
 }

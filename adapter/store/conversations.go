@@ -106,14 +106,13 @@ func (cs *Conversations) Stop(ctx context.Context, id string) error {
 	})
 }
 
-// Stopped implements chat.Store. A signal may come for nothing, so it counts the stops.
-func (cs *Conversations) Stopped(ctx context.Context, id string) <-chan struct{} {
+// OnStop implements chat.Store. A signal may come for nothing, so it counts the stops.
+func (cs *Conversations) OnStop(ctx context.Context, id string, stop func()) {
 	count := func() (<-chan struct{}, int64) {
 		signal := cs.db.Watch(conversationTopic(id))
 		stops, _ := query(ctx, cs.db, scanValue[int64], `SELECT stops FROM conversations WHERE id = $1`, id) // a failure counts as none
 		return signal, append(stops, 0)[0]
 	}
-	stopped := make(chan struct{})
 	signal, before := count()
 	go func() {
 		defer cs.db.wake(conversationTopic(id)) // which forgets the topic
@@ -124,7 +123,6 @@ func (cs *Conversations) Stopped(ctx context.Context, id string) <-chan struct{}
 				return
 			}
 		}
-		close(stopped)
+		stop()
 	}()
-	return stopped
 }

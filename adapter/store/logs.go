@@ -49,7 +49,11 @@ func (l Logs) Append(ctx context.Context, entries []agentlog.Entry) error {
 
 // Search implements agentlog.Store.
 func (l Logs) Search(ctx context.Context, f agentlog.Filter, limit int) ([]agentlog.Entry, error) {
-	return find(ctx, l.db, scanLog, search{"agent_logs", logColumns, [][2]string{{"owner", f.Owner}, {"session", f.Session}, {"level", f.Level}}, f.Words, limit})
+	equal := [][2]string{{"owner", f.Owner}, {"level", f.Level}}
+	if f.Session != "" { // it is the most selective, and an expression keeps the planner off the others' indexes
+		equal = [][2]string{{"session", f.Session}, {"owner || ''", f.Owner}, {"level || ''", f.Level}}
+	}
+	return find(ctx, l.db, scanLog, search{"agent_logs", logColumns, equal, f.Words, limit})
 }
 
 // Age implements agentlog.Store. It reads and compresses outside the write, which every call

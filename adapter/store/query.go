@@ -11,12 +11,12 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
-// query reads committed rows, each through scan.
+// query reads committed rows, each through scan. Values belong in args, never in the statement.
 func query[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
 	if err := storable(args); err != nil {
 		return nil, err
 	}
-	rows, err := db.pool.QueryContext(ctx, statement, args...)
+	rows, err := db.read(ctx, statement, args)
 	var items []T
 	if err == nil {
 		items, err = collect(rows, scan)
@@ -25,6 +25,22 @@ func query[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), 
 		return nil, envelope.Unavailable.New("call.canceled", "the call was interrupted").Retry()
 	}
 	return items, unavailable(err)
+}
+
+// read runs a statement. On SQLite it is parsed only once; pgx does that by itself.
+func (db *DB) read(ctx context.Context, statement string, args []any) (*sql.Rows, error) {
+	if db.Shared() {
+		return db.pool.QueryContext(ctx, statement, args...)
+	}
+	prepared, known := db.prepared.Load(statement)
+	if !known {
+		stmt, err := db.pool.PrepareContext(ctx, statement) //nolint:sqlclosecheck // it is closed with the pool
+		if err != nil {
+			return nil, err
+		}
+		prepared, _ = db.prepared.LoadOrStore(statement, stmt)
+	}
+	return prepared.(*sql.Stmt).QueryContext(ctx, args...)
 }
 
 // Rows is query inside a write: it sees what the job has written so far.

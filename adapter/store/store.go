@@ -25,6 +25,8 @@ type DB struct {
 	// watched has a channel for each topic that is waited for.
 	watched sync.Map
 	mirrors mirrors
+	// prepared has a *sql.Stmt for the text of each read.
+	prepared sync.Map
 }
 
 func newDB(pool *sql.DB, cluster *cluster, log *slog.Logger) *DB {

@@ -48,9 +48,9 @@ type Store interface {
 
 	// Occupy takes a conversation for one reply, among all replicas. release is nil if it is taken.
 	Occupy(ctx context.Context, id string) (release func(), err error)
-	// Stop tells whoever occupies a conversation to stop, and Stopped returns a channel that is then closed.
+	// Stop tells whoever occupies a conversation to stop, and OnStop calls stop if that happens before ctx ends.
 	Stop(ctx context.Context, id string) error
-	Stopped(ctx context.Context, id string) <-chan struct{}
+	OnStop(ctx context.Context, id string, stop func())
 }
 
 // NotFound is the error for a conversation that is missing or is another's.
@@ -66,11 +66,12 @@ type Desk struct {
 	Policy    func() *policy.Policy
 	// As returns an Invoker that calls as an actor, with the rights that it has at each call.
 	As func(policy.Actor) capability.Invoker
-	// Closing is closed when the daemon stops. Replies then end, and are stored as far as they got.
-	Closing <-chan struct{}
+	// Open ends when the daemon stops. Replies then end, and are stored as far as they got.
+	Open context.Context
 
 	replies replies
 	tools   sync.Map // a model.Tool for each *capability.Definition
+	kits    sync.Map // the latest *kit of each policy.Actor
 }
 
 func owner(ctx context.Context) string { return capability.Current(ctx).Actor.String() }

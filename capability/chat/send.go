@@ -72,27 +72,13 @@ var Send = capability.Define(func() capability.Spec {
 	return reply, err
 })
 
-var (
-	errStopped = errors.New("stopped")
-	errClosing = errors.New("mosaicd was shut down")
-)
-
 // untilStopped returns the context of a reply. Its cause says why it ended.
 func (d *Desk) untilStopped(ctx context.Context, id string) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stopped := d.Store.Stopped(ctx, id)
-	go func() {
-		select {
-		case <-stopped:
-			cancel(errStopped)
-		case <-d.Closing:
-			cancel(errClosing)
-		case <-time.After(replyTimeout):
-			cancel(errors.New("it ran out of time"))
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, func() { cancel(nil) }
+	d.Store.OnStop(ctx, id, func() { cancel(errors.New("stopped")) })
+	closing := context.AfterFunc(d.Open, func() { cancel(errors.New("mosaicd was shut down")) })
+	late := time.AfterFunc(replyTimeout, func() { cancel(errors.New("it ran out of time")) })
+	return ctx, func() { closing(); late.Stop(); cancel(nil) }
 }
 
 // prepare finds the conversation and the model. It stores nothing.

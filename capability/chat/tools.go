@@ -2,7 +2,7 @@ package chat
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,18 +17,11 @@ import (
 	"github.com/mosaicstack/mosaic/policy"
 )
 
-const (
-	// maxTools is the most that OpenAI takes.
-	maxTools = 128
-	// maxResult is the most bytes of a tool's result that a model is shown.
-	maxResult = 48 << 10
-)
+// maxTools is the most that OpenAI takes.
+const maxTools = 128
 
 const persona = "You are the assistant in mosaic, which lets people and agents work on repositories safely. " +
 	"You act with the rights of the person you talk to. Answer in Markdown.\n\n" + capability.Verdicts
-
-// toolbox makes a model's calls. It has a function for each tool's name.
-type toolbox map[string]func(ctx context.Context, arguments []byte) envelope.Raw
 
 // actingAs returns as whom the agent would call a capability, and whether it is offered at all.
 // Text that a model reads can steer it. So it never gets administration or a privileged
@@ -45,43 +38,60 @@ func (d *Desk) actingAs(actor policy.Actor, c *capability.Definition) (policy.Ac
 	return actor, d.Policy().Decide(policy.Query{Actor: actor, Capability: c.ID, Access: c.Access, Partial: true}).Allowed
 }
 
-// equip gives the agent its instructions and its tools.
-func (a *agent) equip(ctx context.Context) error {
-	call := capability.Current(ctx)
-	a.toolbox, a.request.System = toolbox{}, persona
-	for _, c := range a.Catalog.All() {
-		if actor, offered := a.actingAs(call.Actor, c); offered && c != bridge.ToolCall.Definition {
-			a.offer(a.describe(c), actor, func(arguments []byte) (envelope.Request, envelope.Input, error) {
+// kit is the tools of one actor under one policy.
+type kit struct {
+	policy  *policy.Policy
+	tools   []model.Tool
+	toolbox toolbox
+}
+
+func (k *kit) add(tool model.Tool, invoker capability.Invoker, request func([]byte) (envelope.Request, envelope.Input, error)) {
+	k.tools = append(k.tools, tool)
+	k.toolbox[tool.Name] = func(ctx context.Context, arguments []byte) envelope.Raw {
+		req, input, err := request(arguments)
+		if err != nil {
+			return envelope.Refuse(req, err)
+		}
+		req.CorrelationID = capability.Current(ctx).CorrelationID
+		return invoker.Invoke(capability.WithProgress(ctx, nil), req, input)
+	}
+}
+
+// kitOf returns the capabilities that an actor's agent is offered. Its replies share them.
+func (d *Desk) kitOf(actor policy.Actor) *kit {
+	k := &kit{policy: d.Policy(), toolbox: toolbox{}}
+	if known, ok := d.kits.Load(actor); ok && known.(*kit).policy == k.policy {
+		return known.(*kit)
+	}
+	for _, c := range d.Catalog.All() {
+		if as, offered := d.actingAs(actor, c); offered && c != bridge.ToolCall.Definition {
+			k.add(d.describe(c), d.As(as), func(arguments []byte) (envelope.Request, envelope.Input, error) {
 				req := envelope.NewRequest(c.ID)
 				input, err := c.Flat(arguments, &req)
 				return req, input, err
 			})
 		}
 	}
+	d.kits.Store(actor, k)
+	return k
+}
+
+// equip gives the agent its instructions and its tools.
+func (a *agent) equip(ctx context.Context) error {
+	call := capability.Current(ctx)
+	k := a.kitOf(call.Actor)
 	if _, offered := a.actingAs(call.Actor, bridge.ToolCall.Definition); offered {
-		a.offerBridged(ctx)
+		k = k.withBridged(ctx, a.As(call.Actor))
 	}
-	if over := len(a.request.Tools) - maxTools; over > 0 {
+	if over := len(k.tools) - maxTools; over > 0 {
 		call.Note("chat.too_many_tools", "%d tools were left out, since a model takes %d; narrow your grants", over, maxTools)
-		a.request.Tools = a.request.Tools[:maxTools]
 	}
+	a.toolbox, a.request.Tools, a.request.System = k.toolbox, k.tools[:min(len(k.tools), maxTools)], persona
 	shelf, err := capability.Open[playbook.Shelf](ctx, call)
 	if err == nil && a.toolbox[capability.ToolName(playbook.View.ID)] != nil {
 		a.request.System += playbook.Advertise(ctx, shelf)
 	}
 	return err
-}
-
-func (a *agent) offer(tool model.Tool, actor policy.Actor, request func([]byte) (envelope.Request, envelope.Input, error)) {
-	a.request.Tools = append(a.request.Tools, tool)
-	a.toolbox[tool.Name] = func(ctx context.Context, arguments []byte) envelope.Raw {
-		req, input, err := request(arguments)
-		if err != nil {
-			return envelope.Refuse(req, err)
-		}
-		req.CorrelationID = capability.Current(ctx).CorrelationID
-		return a.As(actor).Invoke(capability.WithProgress(ctx, nil), req, input)
-	}
 }
 
 func (d *Desk) describe(definition *capability.Definition) model.Tool {
@@ -93,43 +103,20 @@ func (d *Desk) describe(definition *capability.Definition) model.Tool {
 	return tool.(model.Tool)
 }
 
-func (a *agent) offerBridged(ctx context.Context) {
-	call := capability.Current(ctx)
-	desk, err := capability.Open[*bridge.Desk](ctx, call)
+// withBridged returns a copy of k that has the tools of outside servers too.
+func (k *kit) withBridged(ctx context.Context, invoker capability.Invoker) *kit {
+	desk, err := capability.Open[*bridge.Desk](ctx, capability.Current(ctx))
 	if err != nil {
-		return
+		return k
 	}
+	k = &kit{k.policy, slices.Clip(k.tools), maps.Clone(k.toolbox)}
 	for _, tool := range desk.Tools(ctx) {
-		a.offer(model.Tool{Name: tool.Alias, Description: tool.Description, Schema: tool.Schema}, call.Actor, func(arguments []byte) (envelope.Request, envelope.Input, error) {
+		k.add(model.Tool{Name: tool.Alias, Description: tool.Description, Schema: tool.Schema}, invoker, func(arguments []byte) (envelope.Request, envelope.Input, error) {
 			if len(arguments) > 0 && !jsontext.Value(arguments).IsValid() {
 				return envelope.NewRequest(bridge.ToolCall.ID), nil, envelope.Invalid.New("input.invalid", "the arguments must be one JSON object")
 			}
 			return bridge.ToolCall.Request(bridge.CallInput{Server: tool.Server, Tool: tool.Name, Arguments: arguments})
 		})
 	}
-}
-
-// use makes a call, and returns its result for the model.
-func (t toolbox) use(ctx context.Context, call model.Call) model.Message {
-	res := t.invoke(ctx, call)
-	text, _ := json.Marshal(struct { // it is made of JSON and cleaned text
-		Status      envelope.Status       `json:"status"`
-		Data        jsontext.Value        `json:"data,omitzero"`
-		Diagnostics []envelope.Diagnostic `json:"diagnostics,omitempty"`
-		Key         string                `json:"idempotencyKey,omitzero"`
-	}{res.Status, res.Data, res.Diagnostics, res.IdempotencyKey})
-	if len(text) > maxResult {
-		text = fmt.Appendf(text[:maxResult], "… (cut from %d bytes; ask for less)", len(text))
-	}
-	return model.Message{Role: model.ToolResult, CallID: call.ID, Verdict: string(res.Status), Content: string(text)}
-}
-
-func (t toolbox) invoke(ctx context.Context, call model.Call) envelope.Raw {
-	switch {
-	case ctx.Err() != nil:
-		return envelope.Refuse(envelope.Request{}, envelope.Unavailable.New("call.canceled", "the reply was stopped before this call was made"))
-	case t[call.Name] == nil:
-		return envelope.Refuse(envelope.Request{}, envelope.Denied.New("capability.unknown", "you have no such tool"))
-	}
-	return t[call.Name](ctx, []byte(strings.TrimSpace(call.Arguments)))
+	return k
 }

@@ -34,7 +34,7 @@ func (d *Daemon) agentPorts() capability.Ports {
 	}
 	return capability.Ports{
 		capability.Supply(providers),
-		capability.Supply(&chat.Desk{Store: d.db.Conversations(), Providers: providers, Catalog: d.catalog, Policy: d.policies.Current, As: d.onBehalfOf, Closing: d.calls.Done()}),
+		capability.Supply(&chat.Desk{Store: d.db.Conversations(), Providers: providers, Catalog: d.catalog, Policy: d.policies.Current, As: d.onBehalfOf, Open: d.calls}),
 		capability.Supply(d.db.Memory()),
 		capability.Supply(memory.Desk{Store: d.db.Memory(), Providers: providers, Model: cmp.Or(d.config.EmbeddingModel, DefaultEmbeddingModel)}),
 		capability.Supply(d.db.Logs()),

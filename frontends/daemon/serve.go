@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -39,12 +37,7 @@ func serveCommand(flags *pflag.FlagSet, config *Config) func(context.Context) er
 		if config.Listen == "off" {
 			config.Listen = ""
 		}
-		if os.Getenv("GOGC") == "" {
-			// The heap is so small that the default collects many times a second. The
-			// ballast, which is never touched, gives it a floor without raising its growth.
-			debug.SetGCPercent(200)
-			defer runtime.KeepAlive(make([]byte, 8<<20))
-		}
+		paceCollector()
 		config.Log = cmp.Or(config.Log, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
 		d, err := Start(ctx, *config)
 		if err != nil {

@@ -45,6 +45,7 @@ CREATE TABLE agent_logs (
 CREATE INDEX agent_logs_by_owner ON agent_logs (owner, seq);
 CREATE INDEX agent_logs_by_session ON agent_logs (session, seq);
 CREATE INDEX agent_logs_by_level ON agent_logs (level, seq);
+CREATE INDEX agent_logs_by_owner_and_level ON agent_logs (owner, level, seq);
 CREATE INDEX agent_logs_by_age ON agent_logs (tier, created_at);
 
 -- archive holds cold entries as a JSON list in the given version, compressed with gzip.
