@@ -19,7 +19,7 @@ import (
 
 // Commands returns the commands that are no capabilities.
 func Commands() []cli.Command {
-	return slices.Concat([]cli.Command{mcpServe, seatRun, seatAttach}, coordCommands(), harnessCommands(), migrateCommands())
+	return slices.Concat([]cli.Command{mcpServe, seatRun, seatAttach, ChatCommand(execChat)}, coordCommands(), harnessCommands(), migrateCommands())
 }
 
 // Main runs the process's command line and returns its exit code.
