@@ -9,6 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -20,7 +23,7 @@ type Definition struct {
 	In, Out, Port reflect.Type
 
 	fields func() []Field
-	run    func(ctx context.Context, w *Write, port, in any) (any, error)
+	run    runner
 }
 
 // Entry is anything that a catalog can hold: any Capability.
@@ -59,36 +62,49 @@ type Capability[In, Out any] struct {
 // Define is meant for package-level variables: it does no reflection, and it panics
 // on a malformed spec.
 func Define[P, In, Out any](spec Spec, handler func(ctx context.Context, port P, in In) (Out, error)) Capability[In, Out] {
-	return define(spec, func(ctx context.Context, w *Write, port P, in In) (Out, error) {
+	run := func(ctx context.Context, _ *Write, port, in any) (any, error) {
+		return handler(ctx, port.(P), *in.(*In))
+	}
+	return Capability[In, Out]{define(spec, reflect.TypeFor[P](), reflect.TypeFor[In](), reflect.TypeFor[Out](), asOneStep(spec.ID, run))}
+}
+
+// runner is a handler with its types erased. All that can be is written for it, and not for
+// each handler's types, since that would be compiled once for every capability.
+type runner func(ctx context.Context, w *Write, port, in any) (any, error)
+
+// asOneStep makes the whole of a mutation's handler its one write.
+func asOneStep(name string, run runner) runner {
+	return func(ctx context.Context, w *Write, port, in any) (any, error) {
 		if w == nil {
-			return handler(ctx, port, in)
+			return run(ctx, nil, port, in)
 		}
-		return Once(ctx, w, Step[None, Out]{
-			Name: spec.ID,
-			Send: func(ctx context.Context, _ None) (Out, error) { return handler(ctx, port, in) },
-		})
-	})
+		return Once(ctx, w, Step[None, jsontext.Value]{Name: name, Send: func(ctx context.Context, _ None) (jsontext.Value, error) {
+			out, err := run(ctx, nil, port, in)
+			data, marshalErr := json.Marshal(out, OutputOptions)
+			return data, cmp.Or(err, marshalErr)
+		}})
+	}
 }
 
 // DefineWrite declares a mutation whose handler makes each of its writes through
 // [Once]. The engine runs that same handler to send, to resume, to reconcile and for
 // a dry run, so outside Once it may only read.
 func DefineWrite[P, In, Out any](spec Spec, handler func(ctx context.Context, w *Write, port P, in In) (Out, error)) Capability[In, Out] {
+	run := func(ctx context.Context, w *Write, port, in any) (any, error) {
+		return handler(ctx, w, port.(P), *in.(*In))
+	}
+	return Capability[In, Out]{define(mutation(spec), reflect.TypeFor[P](), reflect.TypeFor[In](), reflect.TypeFor[Out](), run)}
+}
+
+func mutation(spec Spec) Spec {
 	if !spec.Mutates() {
 		panic("capability: DefineWrite needs a mutation, but " + spec.ID + " is a read")
 	}
-	return define(spec, handler)
+	return spec
 }
 
-func define[P, In, Out any](spec Spec, handler func(context.Context, *Write, P, In) (Out, error)) Capability[In, Out] {
-	in := reflect.TypeFor[In]()
-	return Capability[In, Out]{&Definition{
-		Spec: complete(spec), In: in, Out: reflect.TypeFor[Out](), Port: reflect.TypeFor[P](),
-		fields: sync.OnceValue(func() []Field { return fieldsOf(in) }),
-		run: func(ctx context.Context, w *Write, port, input any) (any, error) {
-			return handler(ctx, w, port.(P), *input.(*In))
-		},
-	}}
+func define(spec Spec, port, in, out reflect.Type, run runner) *Definition {
+	return &Definition{Spec: complete(spec), In: in, Out: out, Port: port, run: run, fields: sync.OnceValue(func() []Field { return fieldsOf(in) })}
 }
 
 func complete(s Spec) Spec {
