@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/macp"
 )
@@ -69,7 +70,7 @@ func (f File) append(line []byte) error {
 // Read implements macp.EventLog.
 func (f File) Read(ctx context.Context, follow bool, visit func(macp.Event) error) (skipped int, err error) {
 	file, err := os.Open(string(f))
-	for follow && errors.Is(err, fs.ErrNotExist) && pause(ctx) == nil {
+	for follow && errors.Is(err, fs.ErrNotExist) && capability.Pause(ctx, poll) {
 		file, err = os.Open(string(f))
 	}
 	if err != nil {
@@ -121,17 +122,8 @@ func (f follower) Read(p []byte) (int, error) {
 		if n, err := f.file.Read(p); !errors.Is(err, io.EOF) {
 			return n, err
 		}
-		if err := pause(f.ctx); err != nil {
-			return 0, err
+		if !capability.Pause(f.ctx, poll) {
+			return 0, f.ctx.Err()
 		}
-	}
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(poll):
-		return nil
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/disk"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/operation"
 )
@@ -124,16 +125,7 @@ func (c *claim) Save(_ context.Context, e operation.Entry) error {
 	if err != nil || e.State != operation.Pending {
 		return err
 	}
-	return capability.Together(c.file.Sync, index.Sync, func() error { return syncDir(c.dir) })
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return capability.Together(c.file.Sync, index.Sync, func() error { return disk.SyncDir(c.dir) })
 }
 
 func (c *claim) Release() {

@@ -15,8 +15,8 @@ import (
 const (
 	// pageSize is Gitea's default cap. A server with a lower one returns less.
 	pageSize = 50
-	// pagesAtOnce is how many pages are requested together.
-	pagesAtOnce = 4
+	// pagesAhead is how many pages a scan reads before it looks whether it has enough.
+	pagesAhead = 4
 	// pagesInBatch bounds the pages that are held before they are converted.
 	pagesInBatch = 32
 	// maxRows bounds the rows that one listing reads.
@@ -106,7 +106,7 @@ func (l listing[W, T]) walk(ctx context.Context, c *Client) (list capability.Lis
 		}
 		count := min((wanted+size-1)/size, pagesInBatch)
 		if l.scan && l.limit < maxRows { // the next few pages may be enough
-			count = min(count, pagesAtOnce)
+			count = min(count, pagesAhead)
 		}
 		if pages, err = l.pages(ctx, c, len(seen)/size+1, count, size); err != nil {
 			return list, err
@@ -146,23 +146,11 @@ func (l listing[W, T]) finish(list capability.List[T], read, total int) capabili
 
 // pages reads count pages from the given one on, a few at a time.
 func (l listing[W, T]) pages(ctx context.Context, c *Client, from, count, size int) ([]page[W], error) {
-	pages, todo := make([]page[W], count), make(chan int, count)
-	for i := range count {
-		todo <- i
+	numbers := make([]int, count)
+	for i := range numbers {
+		numbers[i] = from + i
 	}
-	close(todo)
-	workers := make([]func() error, min(count, pagesAtOnce))
-	for w := range workers {
-		workers[w] = func() (err error) {
-			for i := range todo {
-				if pages[i], err = l.page(ctx, c, from+i, size); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-	}
-	return pages, capability.Together(workers...)
+	return capability.Each(numbers, func(number int) (page[W], error) { return l.page(ctx, c, number, size) })
 }
 
 func (l listing[W, T]) page(ctx context.Context, c *Client, number, size int) (page[W], error) {

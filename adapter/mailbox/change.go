@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/disk"
 	"github.com/mosaicstack/mosaic/capability/comms"
 )
 
@@ -38,7 +39,7 @@ func (s Store) writing(ctx context.Context, f func(*change) error) error {
 	err = f(c)
 	for dir := range c.touched {
 		if !c.bulk {
-			err = errors.Join(err, syncDir(dir))
+			err = errors.Join(err, disk.SyncDir(dir))
 		}
 	}
 	return Verdict(err)

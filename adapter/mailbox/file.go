@@ -83,12 +83,3 @@ func write[T any](path string, v T, durable bool) error {
 	}
 	return errors.Join(err, f.Close())
 }
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
-}

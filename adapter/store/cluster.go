@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/mosaicstack/mosaic/capability"
 )
 
 // cluster is what replicas share through PostgreSQL besides tables: signals and locks.
@@ -26,10 +28,7 @@ func (c *cluster) start(ctx context.Context, db *DB) {
 	c.listening.Go(func() {
 		for ctx.Err() == nil {
 			c.listen(ctx, db)
-			select {
-			case <-time.After(250 * time.Millisecond):
-			case <-ctx.Done():
-			}
+			capability.Pause(ctx, 250*time.Millisecond)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"slices"
@@ -79,11 +80,16 @@ func (s shell) job(format string, args ...any) func() {
 
 // medians runs the jobs in turn, so that drift hits all alike, and returns each one's
 // median time. A first round warms them up.
-func medians(rounds int, jobs ...func()) []time.Duration {
-	samples := make([][]time.Duration, len(jobs))
+func medians(rounds int, jobs ...func()) []time.Duration { return rested(0, rounds, jobs...) }
+
+// rested is medians with a pause before each run, for a server that goes on working after it
+// has answered. The order is shuffled, so that no job always inherits the same one's tail.
+func rested(pause time.Duration, rounds int, jobs ...func()) []time.Duration {
+	samples, random := make([][]time.Duration, len(jobs)), rand.New(rand.NewPCG(1, 2))
 	for round := range rounds + 1 {
-		for turn := range jobs {
-			i, start := (round+turn)%len(jobs), time.Now()
+		for _, i := range random.Perm(len(jobs)) {
+			time.Sleep(pause)
+			start := time.Now()
 			if jobs[i](); round > 0 {
 				samples[i] = append(samples[i], time.Since(start))
 			}

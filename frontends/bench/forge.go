@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability/git"
@@ -22,6 +23,8 @@ type verb struct {
 	fresh func(i int) (x, sha string)
 	// rounds is for a slow job.
 	rounds int
+	// pause is for a write after which Gitea goes on with its indexes and notifications.
+	pause time.Duration
 }
 
 // race is a repository on which verbs are timed.
@@ -68,7 +71,7 @@ func (r race) time(verbs ...verb) {
 	name := r.repo.FullName()
 	for _, v := range verbs {
 		v.rounds = cmp.Or(v.rounds, 21)
-		t := medians(v.rounds,
+		t := rested(v.pause, v.rounds,
 			v.job(r.ours, 0, "mosaic "+strings.Replace(v.ours, "{repo}", "--repo "+name, 1)+" --format json"),
 			v.job(r.peers, 1, "tea "+strings.NewReplacer("{tea}", "-l home -r "+name, "{name}", name).Replace(v.teas)),
 			v.job(r.peers.piping(v.body), 2, "bare "+strings.ReplaceAll(v.bare, "~", "/repos/"+name)))

@@ -6,10 +6,13 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability/git/gittest"
 )
+
+const afterWrite = 150 * time.Millisecond
 
 // seedForge gives a repository ten of most things, and a run with a log. It returns the head of pull request 1.
 func seedForge(repo *giteatest.Repo) (sha string) {
@@ -68,8 +71,8 @@ func issueVerbs(repo *giteatest.Repo) []verb {
 			name: "issue edit", ours: "git issue edit {x} {repo} --add-label bug", teas: "issues edit {tea} -L bug {x}", fresh: issue(false),
 			bare: labels + "GET ~/issues/{x} POST ~/issues/{x}/labels GET ~/issues/{x}", body: `{"labels":[` + label + `]}`,
 		},
-		{name: "issue close", ours: "git issue close {x} {repo}", teas: "issues close {tea} {x}", fresh: issue(false), bare: state, body: `{"state":"closed"}`},
-		{name: "issue reopen", ours: "git issue reopen {x} {repo}", teas: "issues reopen {tea} {x}", fresh: issue(true), bare: state, body: `{"state":"open"}`},
+		{name: "issue close", ours: "git issue close {x} {repo}", teas: "issues close {tea} {x}", fresh: issue(false), bare: state, body: `{"state":"closed"}`, pause: afterWrite},
+		{name: "issue reopen", ours: "git issue reopen {x} {repo}", teas: "issues reopen {tea} {x}", fresh: issue(true), bare: state, body: `{"state":"open"}`, pause: afterWrite},
 	}
 }
 
@@ -130,7 +133,7 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 			bare: "GET ~/issues/2 POST ~/issues/2/comments", body: `{"body":"Seen"}`,
 		},
 		{
-			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 5,
+			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 9, pause: afterWrite,
 			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"closed"}`,
 		},
 		{
