@@ -24,7 +24,7 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Signals are passed on to the command.
 	Signals <-chan os.Signal
-	// Entered, if set, is called once the sandbox stands.
+	// Entered, if set, is called once the command runs.
 	Entered func()
 }
 
@@ -110,7 +110,7 @@ func (b *bwrap) closeFiles() {
 }
 
 // prepare renders l. It returns our end of a line to the first process inside, which
-// sends one byte when it is there, and takes each byte from us as a signal.
+// says in one byte whether the command started, and takes each byte from us as a signal.
 func (b *bwrap) prepare(l layout) (*os.File, error) {
 	control, theirs, err := socketPair()
 	if err != nil {
@@ -157,10 +157,11 @@ func (b *bwrap) supervise(control *os.File, p Process) error {
 		return noIsolation("%v", err)
 	}
 	b.closeFiles()
-	if _, err := control.Read(make([]byte, 1)); err != nil {
+	word := make([]byte, 1)
+	if _, err := control.Read(word); err != nil {
 		return noIsolation("bubblewrap gave up (%v)", b.Wait())
 	}
-	if p.Entered != nil {
+	if word[0] == started && p.Entered != nil {
 		p.Entered()
 	}
 	ended := make(chan struct{})

@@ -48,8 +48,9 @@ func Signals() chan os.Signal {
 	return signals
 }
 
-// The exit codes that shells use for a command that did not run.
+// The exit codes that shells and container runtimes use for a command that did not run.
 const (
+	noSandbox = 125
 	cannotRun = 126
 	notFound  = 127
 )
@@ -58,7 +59,8 @@ const (
 // orphans. When it ends, so does everything in the seat.
 func runInit(command []string) (int, error) {
 	signals := Signals()
-	greetLauncher(signals)
+	report := followLauncher(signals)
+	defer report(notStarted)
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp4", seat.Relay)
 	if err != nil {
 		return cannotRun, err
@@ -77,6 +79,7 @@ func runInit(command []string) (int, error) {
 	} else if err != nil {
 		return cannotRun, err
 	}
+	report(started)
 	go func() {
 		for s := range signals {
 			_ = syscall.Kill(-cmd.Process.Pid, s.(syscall.Signal))
@@ -85,21 +88,28 @@ func runInit(command []string) (int, error) {
 	return reap(cmd.Process.Pid)
 }
 
-func greetLauncher(signals chan<- os.Signal) {
+// What the first process tells the launcher of the command. Only its first word counts.
+const (
+	started byte = iota
+	notStarted
+)
+
+// followLauncher takes signals from the launcher, if there is one, and returns how to report to it.
+func followLauncher(signals chan<- os.Signal) (report func(byte)) {
 	fd, err := strconv.Atoi(os.Getenv(controlVariable))
 	if err != nil {
-		return
+		return func(byte) {}
 	}
 	_ = os.Unsetenv(controlVariable)
 	syscall.CloseOnExec(fd)
 	control, number := os.NewFile(uintptr(fd), "control"), make([]byte, 1)
-	_, _ = control.Write(number)
 	go func() {
 		for _, err := control.Read(number); err == nil; _, err = control.Read(number) {
 			signals <- syscall.Signal(number[0])
 		}
 		os.Exit(128 + int(syscall.SIGHUP)) // the launcher is gone
 	}()
+	return func(word byte) { _, _ = control.Write([]byte{word}) }
 }
 
 func reap(command int) (int, error) {

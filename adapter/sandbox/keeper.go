@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,17 @@ func (k *Keeper) file(name, file string) string { return filepath.Join(k.Dir, na
 // Terminal returns the path of a seat's tmux socket.
 func (k *Keeper) Terminal(name string) string { return k.file(name, "tmux.sock") }
 
+// Started returns the seats that have a tmux socket, whether or not their command has ended.
+func (k *Keeper) Started() (names []string) {
+	entries, _ := os.ReadDir(k.Dir) // there is none before the first start
+	for _, entry := range entries {
+		if _, err := os.Stat(k.Terminal(entry.Name())); err == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
 func (k *Keeper) lock(name string) (unlock func()) {
 	mu, _ := k.changing.LoadOrStore(name, new(sync.Mutex))
 	mu.(*sync.Mutex).Lock()
@@ -97,7 +109,7 @@ func (k *Keeper) Start(ctx context.Context, plan seat.Plan) (seat.Session, error
 	return k.awaitEntry(ctx, name, path)
 }
 
-// awaitEntry waits until the pane has taken its plan away, which says that the sandbox stands.
+// awaitEntry waits until the pane has taken its plan away, which says that the command runs.
 func (k *Keeper) awaitEntry(ctx context.Context, name, plan string) (seat.Session, error) {
 	for {
 		session, err := k.Session(ctx, name)
@@ -108,10 +120,19 @@ func (k *Keeper) awaitEntry(ctx context.Context, name, plan string) (seat.Sessio
 		case errors.Is(planErr, fs.ErrNotExist):
 			return session, nil
 		case session.State != seat.Running:
-			return session, noIsolation("see `mosaic seat logs %s`", name)
+			return session, k.whyNot(ctx, session)
 		}
 		time.Sleep(pollInterval)
 	}
+}
+
+// whyNot explains a session that ended before its command ran.
+func (k *Keeper) whyNot(ctx context.Context, session seat.Session) error {
+	if code := session.ExitCode; code == nil || *code != notFound && *code != cannotRun {
+		return noIsolation("see `mosaic seat logs %s`", session.Seat)
+	}
+	output, _ := k.Output(ctx, session.Seat) // only mosaic has written to it
+	return seat.NotRun(cmp.Or(strings.TrimPrefix(strings.TrimSpace(output), "mosaic: "), "its program is missing, or cannot be executed"))
 }
 
 // runHost is the process in a seat's pane.
@@ -126,13 +147,13 @@ func runHost(args []string) (int, error) {
 	}
 	program, programErr := os.Executable()
 	if err = errors.Join(err, programErr); err != nil {
-		return cannotRun, err
+		return noSandbox, err
 	}
 	code, err := Sandbox{program, registry.ThisHost()}.Run(stored.Plan, Process{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: Signals(), Entered: func() { _ = os.Remove(args[0]) },
 	})
 	if err != nil {
-		code = cannotRun
+		code = noSandbox
 	}
 	_ = os.WriteFile(filepath.Join(filepath.Dir(args[0]), exitFile), []byte(strconv.Itoa(code)), 0o600) // tmux usually knows it too
 	return code, err
@@ -211,7 +232,7 @@ func (k *Keeper) Output(ctx context.Context, name string) (string, error) {
 	}
 	text, err := os.ReadFile(k.file(name, "output.txt"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", envelope.Failed.New("seat.never_started", "mosaicd has no output of the seat %s; start it with `mosaic seat start`", name)
+		return "", seat.NeverStarted(name)
 	}
 	return string(text), err
 }

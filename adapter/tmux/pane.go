@@ -18,6 +18,8 @@ type pane struct {
 	// marked is 1 if the option @mosaic-agent says that this is its session's agent.
 	marked                int
 	tty, session, command string
+	// front is what would read the pane's input. Only [Server.parsePane] fills it in.
+	front program
 }
 
 func parsePane(line string) (p pane, ok bool) {
@@ -41,6 +43,8 @@ func (p pane) obstacle() string {
 		return "it is in copy mode"
 	case p.inputOff > 0:
 		return "its input is disabled"
+	case p.front.name == "":
+		return "the program that would read the text is not known"
 	case p.atShell():
 		return "it is at a shell"
 	}

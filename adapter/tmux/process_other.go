@@ -7,4 +7,7 @@ package tmux
 
 func foregroundArgs(int) []string { return nil }
 
+// lentTerminal finds none, since sandboxes need Linux.
+func lentTerminal(int) (tty string, member int, lent bool) { return "", 0, false }
+
 func linesRead(string) bool { return false }

@@ -39,27 +39,36 @@ func (t *Transport) flush(ctx context.Context, except comms.Address) {
 // stopped it short. It leaves what was sent to a namesake on another socket. The caller
 // holds the seat's lock.
 func (t *Transport) drain(ctx context.Context, seat comms.Address, last *comms.Message) error {
+	server := t.serverOf(seat)
 	for start := time.Now(); time.Since(start) < turn && ctx.Err() == nil; {
-		next, err := t.NextQueued(ctx, t.Server.Socket, seat)
+		next, err := t.NextQueued(ctx, server.socket(), seat)
 		if err != nil || len(next) == 0 || last != nil && comms.Compare(next[0], *last) > 0 {
 			return err
 		}
-		if err := t.deliver(ctx, next[0]); err != nil {
+		if err := t.deliver(ctx, server, next[0]); err != nil {
 			return err
 		}
 	}
 	return errors.New("the message waits behind earlier ones")
 }
 
-func (t *Transport) deliver(ctx context.Context, m comms.Message) error {
-	p, err := t.paneOf(ctx, m.To)
+func (t *Transport) deliver(ctx context.Context, server Server, m comms.Message) (err error) {
+	if t.original != nil {
+		if m, err = t.original(ctx, m); err != nil {
+			return err
+		}
+		if m.Delivery == comms.Acknowledged {
+			return t.Acknowledge(ctx, m)
+		}
+	}
+	p, err := t.paneOf(ctx, server, m.To)
 	if err != nil {
 		return err
 	}
 	waits := func(why error) error {
 		return fmt.Errorf("the message waits for the pane %s of %s: %s", p.target(), m.To, reason(why))
 	}
-	typist, err := t.typistFor(ctx, p)
+	typist, err := t.typistFor(ctx, server, p)
 	if err != nil {
 		return waits(err)
 	}

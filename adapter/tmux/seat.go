@@ -26,8 +26,8 @@ func agentPanes(all []pane, seat comms.Address) []pane {
 
 // paneOf returns a seat's pane. If a younger pane shows an agent's prompt too, nothing
 // says which is meant.
-func (t *Transport) paneOf(ctx context.Context, seat comms.Address) (pane, error) {
-	all, err := t.Server.panes(ctx)
+func (t *Transport) paneOf(ctx context.Context, server Server, seat comms.Address) (pane, error) {
+	all, err := server.panes(ctx)
 	if err != nil {
 		return pane{}, err
 	}
@@ -37,24 +37,24 @@ func (t *Transport) paneOf(ctx context.Context, seat comms.Address) (pane, error
 	}
 	names := []string{panes[0].target()}
 	for _, other := range panes[1:] {
-		if _, err := t.typistFor(ctx, other); err == nil {
+		if _, err := t.typistFor(ctx, server, other); err == nil {
 			names = append(names, other.target())
 		}
 	}
 	if len(names) > 1 {
 		return pane{}, envelope.Invalid.New("address.ambiguous", "the agent of %q could be in the pane %s; mark it with `tmux -L %s set -p -t PANE @mosaic-agent on`",
-			seat, strings.Join(names, " or "), t.Server.Socket).At("address")
+			seat, strings.Join(names, " or "), server.Socket).At("address")
 	}
 	return panes[0], nil
 }
 
 // typistFor returns a typist for a pane that is ready, or says why it is not.
-func (t *Transport) typistFor(ctx context.Context, p pane) (*typist, error) {
+func (t *Transport) typistFor(ctx context.Context, server Server, p pane) (*typist, error) {
 	prompts, err := t.Prompts()
 	if err != nil {
 		return nil, err
 	}
-	p, s, err := t.Server.look(ctx, p.id)
+	p, s, err := server.look(ctx, p.id)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,8 @@ func (t *Transport) typistFor(ctx context.Context, p pane) (*typist, error) {
 	if !ok {
 		return nil, errors.New("it shows no empty input of a known kind")
 	}
-	if slices.Contains(prompt.except, p.command) {
-		return nil, fmt.Errorf("its prompt could be that of a shell behind %s; if it is an agent's, add it to prompts.json", p.command)
+	if slices.Contains(prompt.except, p.front.name) {
+		return nil, fmt.Errorf("its prompt could be that of a shell behind %s; if it is an agent's, add it to prompts.json", p.front.name)
 	}
-	return &typist{t.Server, p, prompt}, nil
+	return &typist{server, p, prompt}, nil
 }

@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,19 +20,28 @@ const commandTimeout = 5 * time.Second
 type Server struct {
 	// Socket is its name, as in tmux -L. The default server is never assumed.
 	Socket string
+	// Path, if set, is instead the socket of a started seat's own server, as in tmux -S.
+	Path string
 	// Environ is the environment of the tmux command. Its TMUX_TMPDIR says where sockets are.
 	Environ []string
 }
 
+// socket tells one server from another.
+func (s Server) socket() string { return cmp.Or(s.Path, s.Socket) }
+
 // run runs a list of tmux commands. Text for a pane goes in stdin, never in args.
 func (s Server) run(ctx context.Context, stdin string, args ...string) (string, error) {
-	if s.Socket == "" {
+	if s.socket() == "" {
 		return "", envelope.Invalid.New("config.invalid",
 			`messages within this site go through tmux, but config.json names no socket; add "fleet": {"socket": "NAME"} for the server of tmux -L NAME`).At("fleet.socket")
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-L", s.Socket}, args...)...)
+	flag := "-L"
+	if s.Path != "" {
+		flag = "-S"
+	}
+	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", flag, s.socket()}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = s.Environ, strings.NewReader(stdin), &stderr, time.Second
 	out, err := cmd.Output()
@@ -39,7 +49,7 @@ func (s Server) run(ctx context.Context, stdin string, args ...string) (string, 
 	case errors.Is(err, exec.ErrNotFound):
 		return "", envelope.Unavailable.New("tmux.missing", "tmux is not on PATH; install it, or choose another comms.local in topology.json")
 	case err != nil:
-		return "", envelope.Unavailable.New("tmux.unavailable", "tmux on the socket %q did not answer; check that the fleet is running", s.Socket).Quoting(stderr.String()).Retry()
+		return "", envelope.Unavailable.New("tmux.unavailable", "tmux on the socket %q did not answer; check that the fleet is running", s.socket()).Quoting(stderr.String()).Retry()
 	}
 	return string(out), nil
 }
@@ -49,7 +59,7 @@ func (s Server) run(ctx context.Context, stdin string, args ...string) (string, 
 func (s Server) panes(ctx context.Context) (panes []pane, err error) {
 	out, err := s.run(ctx, "", "list-panes", "-a", "-F", paneFormat)
 	for line := range strings.Lines(out) {
-		if p, ok := parsePane(line); ok {
+		if p, ok := s.parsePane(line); ok && (s.Path == "" || p.id == 0) { // any other pane of a seat's server is outside its sandbox
 			panes = append(panes, p)
 		}
 	}
@@ -61,7 +71,7 @@ func (s Server) look(ctx context.Context, id int) (pane, screen, error) {
 	target := pane{id: id}.target()
 	out, err := s.run(ctx, "", "display-message", "-p", "-t", target, paneFormat, ";", "capture-pane", "-p", "-e", "-t", target)
 	state, text, _ := strings.Cut(out, "\n")
-	p, ok := parsePane(state)
+	p, ok := s.parsePane(state)
 	if err == nil && (!ok || p.id != id) { // tmux answers for a missing pane with empty fields
 		err = envelope.Unavailable.New("tmux.unavailable", "the pane %s is gone", target).Retry()
 	}

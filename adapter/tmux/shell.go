@@ -17,7 +17,7 @@ func isShell(program string) bool {
 // for a program that a script started, so the shell's arguments decide. If they cannot
 // be read, it counts as one that takes commands.
 func (p pane) atShell() bool {
-	return isShell(p.command) && takesCommands(foregroundArgs(p.pid))
+	return isShell(p.front.name) && takesCommands(foregroundArgs(p.front.member))
 }
 
 // takesCommands reports whether a shell with these arguments reads commands from its terminal.

@@ -1,5 +1,5 @@
 // Package tmux delivers messages by typing into the panes of agents. A seat is the
-// session with exactly its name.
+// session with exactly its name, or the terminal in which mosaicd has started it.
 //
 // A message is stored first, and typed only when its pane shows an empty input of a known
 // kind. It is marked unconfirmed before the first byte goes out, so whatever happens next
@@ -27,12 +27,20 @@ type Transport struct {
 	Prompts func() ([]Prompt, error)
 	// Paneless holds the addresses that have an inbox but no session.
 	Paneless []comms.Address
+	// Terminals is nil unless mosaicd starts seats here. They come before Server's sessions.
+	Terminals Terminals
+
+	// original, if set, returns the message that a queued one stands for, as it is now.
+	original func(context.Context, comms.Message) (comms.Message, error)
 }
 
 var _ comms.Transport = (*Transport)(nil)
 
 // Peers returns the sessions whose names can be addresses, and those who need none.
 func (t *Transport) Peers(ctx context.Context) (peers []comms.Address, err error) {
+	if peers = t.started(); len(peers) > 0 && t.Server.Socket == "" {
+		return append(peers, t.Paneless...), nil
+	}
 	panes, err := t.Server.panes(ctx)
 	for _, p := range panes {
 		if comms.ValidSeat(p.session) {
@@ -72,11 +80,12 @@ func (t *Transport) enqueue(ctx context.Context, m comms.Message) error {
 	if _, err := t.Prompts(); err != nil {
 		return err
 	}
-	if _, err := t.paneOf(ctx, m.To); err != nil {
+	server := t.serverOf(m.To)
+	if _, err := t.paneOf(ctx, server, m.To); err != nil {
 		return err
 	}
 	m.Delivery = comms.Queued
-	return t.Put(ctx, mailbox.Record{Message: m, Source: t.Server.Socket})
+	return t.Put(ctx, mailbox.Record{Message: m, Source: server.socket()})
 }
 
 // Flush types what is queued into every pane that is ready and that no other call is

@@ -47,7 +47,7 @@ func (t *typist) submit(ctx context.Context, l line) error {
 	}
 	entered := time.Now()
 	return t.until(ctx, "Enter was pressed, but the program was not seen to take the text", func(s screen) (bool, error) {
-		return t.prompt.empty(s) || time.Since(entered) > redraw && t.left(s, l) && linesRead(t.pane.tty), nil
+		return t.prompt.empty(s) || time.Since(entered) > redraw && t.left(s, l) && linesRead(t.pane.front.tty), nil
 	})
 }
 
@@ -72,7 +72,7 @@ func (t *typist) until(ctx context.Context, otherwise string, done func(screen) 
 		if err != nil {
 			return err
 		}
-		if now.dead > 0 || now.pid != t.pane.pid || now.command != t.pane.command {
+		if now.dead > 0 || now.pid != t.pane.pid || now.front != t.pane.front {
 			return errors.New("its program ended or changed while the text was being typed")
 		}
 		t.pane = now

@@ -111,7 +111,10 @@ func (o Office) check(ctx context.Context, to Address) error {
 			known, err = o.peersOn(ctx, t)
 		}
 	}
-	if err != nil || slices.Contains(known, to) {
+	if slices.Contains(known, to) { // even if the transport could not list everyone
+		return nil
+	}
+	if err != nil {
 		return err
 	}
 	return o.unknown(ctx, to)

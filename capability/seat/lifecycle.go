@@ -31,7 +31,7 @@ type Session struct {
 
 // Supervisor keeps commands running in seats, beyond the life of its own process.
 type Supervisor interface {
-	// Start returns once the command runs in its sandbox, or [AlreadyRunning].
+	// Start returns once the command runs in its sandbox, or [AlreadyRunning] or [NotRun].
 	Start(ctx context.Context, plan Plan) (Session, error)
 	// Stop asks the command to end, and after grace ends it. It may be repeated.
 	Stop(ctx context.Context, seat string, grace time.Duration) error
@@ -44,6 +44,16 @@ type Supervisor interface {
 // AlreadyRunning is the error for a second start.
 func AlreadyRunning(seat string) error {
 	return envelope.Failed.New("seat.running", "the seat %s is running already; see `mosaic seat attach %[1]s` or `mosaic seat stop %[1]s`", seat)
+}
+
+// NotRun is the error for a command that its sandbox could not start.
+func NotRun(why string) error {
+	return envelope.Failed.New("seat.not_run", "the command did not start: %s", why)
+}
+
+// NeverStarted is the error for the output of a seat that has had no session.
+func NeverStarted(seat string) error {
+	return envelope.Failed.New("seat.never_started", "mosaicd has no output of the seat %s; start it with `mosaic seat start`", seat)
 }
 
 // StartInput is a command to run in a seat.

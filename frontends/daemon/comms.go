@@ -3,7 +3,9 @@ package daemon
 import (
 	"time"
 
+	"github.com/mosaicstack/mosaic/adapter/sandbox"
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/frontends/internal/wiring"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -14,13 +16,24 @@ func (s State) Comms() string { return s.path("comms") }
 
 // commsPorts also starts the watchers, which deliver what is queued without anyone's call.
 func (d *Daemon) commsPorts() capability.Ports {
-	post := wiring.Post{Shared: d.shared, Dir: d.State.Comms(), Native: d.db.Messages(d.seats).For}
-	for kind, interval := range map[string]time.Duration{registry.Tmux: 500 * time.Millisecond, registry.FleetComms: 3 * time.Second} {
+	messages := d.db.Messages(d.seats)
+	post := wiring.Post{Shared: d.shared, Dir: d.State.Comms(), Terminals: &sandbox.Keeper{Dir: d.State.Sandboxes()}}
+	herald := post.Herald(messages)
+	post.Native = func(self comms.Address) comms.Transport { return herald.Announcing(messages.For(self)) }
+	watch := func(interval time.Duration, deliver func()) {
 		d.background.Go(func() {
 			for capability.Pause(d.life, interval) {
-				post.Flush(d.life, kind)
+				deliver()
 			}
 		})
 	}
+	watch(3*time.Second, func() { post.Flush(d.life, registry.FleetComms) })
+	watch(500*time.Millisecond, func() {
+		if post.IsNative() {
+			herald.Tell(d.life)
+		} else {
+			post.Flush(d.life, registry.Tmux)
+		}
+	})
 	return capability.Ports{capability.Provide(post.Office)}
 }

@@ -236,6 +236,10 @@ func TestSeatOutlivesTheDaemon(t *testing.T) {
 	s.await("mosaic seat logs dev-1 | grep -q refs/heads/main")
 	s.must("mosaic seat stop dev-1; mosaic seat list; mosaic seat logs dev-1", "stopped", "begun", "ending")
 	_ = attached.Wait()
+	s.exits(4, []string{"seat.not_run", `no program "no-such-program"`}, "mosaic seat start dev-1 -- no-such-program")
+	s.exits(4, []string{"seat.not_run", "permission denied"}, "mosaic seat start dev-1 -- /etc/hosts")
+	s.must("mosaic seat start dev-1 -- sh -c 'exit 127'") // this one did run
+	s.await("mosaic seat list | grep -q exited")
 	s.must("mosaic seat start dev-1 -- sh -c 'exit 9'")
 	s.await(`mosaic seat list --format json | grep -q '"exitCode":9'`)
 }

@@ -29,6 +29,8 @@ type Post struct {
 	Dir string
 	// Native returns a seat's view of mosaicd's own store. It is nil in local mode.
 	Native func(self comms.Address) comms.Transport
+	// Terminals knows the seats that mosaicd has started. It is nil in local mode.
+	Terminals tmux.Terminals
 }
 
 // Office opens the port of the comms capabilities.
@@ -79,6 +81,21 @@ func (p Post) Flush(ctx context.Context, kind string) {
 	}
 }
 
+// Herald returns what tells started seats of the messages in mail.
+func (p Post) Herald(mail comms.Mailbox) *tmux.Herald {
+	host := p.Resolver.Host
+	return tmux.NewHerald(tmux.Transport{
+		Store: mailbox.Store{Dir: filepath.Join(p.Dir, "notices")}, Server: tmux.Server{Environ: host.Environ}, Terminals: p.Terminals,
+		Prompts: func() ([]tmux.Prompt, error) { return tmux.LoadPrompts(host) },
+	}, mail)
+}
+
+// IsNative reports whether this site's messages are in mosaicd's own store.
+func (p Post) IsNative() bool {
+	topology, err := p.topology()
+	return err == nil && topology.Comms[registry.LocalRoute].Kind == registry.Native
+}
+
 // topology returns the topology with its local route filled in.
 func (p Post) topology() (registry.Topology, error) {
 	t, err := p.Resolver.Topology()
@@ -111,7 +128,7 @@ func (p Post) transport(call *capability.Invocation, route registry.CommsRoute, 
 		reg, err := p.Resolver.Registry()
 		call.Add(reg.Warnings...)
 		prompts := sync.OnceValues(func() ([]tmux.Prompt, error) { return tmux.LoadPrompts(host) })
-		t := &tmux.Transport{Store: store, Server: tmux.Server{Socket: reg.FleetSocket.Value, Environ: host.Environ}, Prompts: prompts}
+		t := &tmux.Transport{Store: store, Server: tmux.Server{Socket: reg.FleetSocket.Value, Environ: host.Environ}, Prompts: prompts, Terminals: p.Terminals}
 		if p.Native != nil {
 			t.Paneless = []comms.Address{comms.Operator}
 		}
