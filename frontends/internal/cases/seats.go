@@ -2,19 +2,18 @@ package cases
 
 import (
 	"context"
-	"io"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/egress"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/seat"
+	"github.com/mosaicstack/mosaic/capability/seat/seattest"
 	"github.com/mosaicstack/mosaic/capability/transfer"
+	"github.com/mosaicstack/mosaic/capability/transfer/transfertest"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -49,27 +48,14 @@ func approvalCases() []mosaictest.Case {
 	}
 }
 
-// The stubs below stand for what needs git's server, a network, bubblewrap and tmux. They
-// let the controls reach each handler; the daemon's and the end-to-end tests use the real things.
-
-const someCommit = "3f2a1c9000000000000000000000000000000001"
-
-type stubRemote struct{}
-
-func (stubRemote) Lookup(context.Context, string, string) (transfer.Ref, error) {
-	return transfer.Ref{SHA: someCommit, Target: "refs/heads/main"}, nil
-}
-
-func (stubRemote) Ask(context.Context, string, transfer.Query) (io.ReadCloser, error) {
-	return io.NopCloser(strings.NewReader("0000")), nil
-}
-
-func (stubRemote) Receive(_ context.Context, _ string, updates []transfer.Update, _ transfer.Pack) (transfer.Report, error) {
-	return transfer.Report{Refusals: map[string]string{updates[0].Ref: ""}}, nil
+// fresh gives each call a port of its own, since cases share their options.
+func fresh[Port any](open func() Port) mosaictest.Option {
+	return mosaictest.WithPorts(capability.Provide(func(context.Context, *capability.Invocation) (Port, error) { return open(), nil }))
 }
 
 func transferCases() []mosaictest.Case {
-	remote := mosaictest.WithPorts(capability.Supply(stubRemote{}))
+	const someCommit = "3f2a1c9000000000000000000000000000000001"
+	remote := fresh(func() transfertest.Fake { return transfertest.Fake{transfertest.Main: someCommit} })
 	update := transfer.Update{Ref: "refs/heads/orchestrator/fix", Old: strings.Repeat("0", 40), New: someCommit}
 	return []mosaictest.Case{
 		mosaictest.NewCase(transfer.Fetch, func(h harness) transfer.FetchInput { return transfer.FetchInput{Repo: h.Repo} },
@@ -79,57 +65,31 @@ func transferCases() []mosaictest.Case {
 	}
 }
 
-type stubNetwork struct{}
-
-func (stubNetwork) Resolve(context.Context, string) ([]netip.Addr, error) {
-	return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
-}
-
-func (stubNetwork) Dial(context.Context, netip.AddrPort) (net.Conn, error) {
-	conn, other := net.Pipe()
-	return conn, other.Close()
-}
-
+// egressCases use the real network, and connect to the harness's own forge.
 func egressCases() []mosaictest.Case {
-	network := mosaictest.WithPorts(capability.Supply(stubNetwork{}))
 	grant := func(id, field, value string) mosaictest.Option {
 		return mosaictest.WithGrants(policy.Rule{
 			Lanes: []string{policy.Orchestrator}, Capabilities: []string{id}, Scope: map[string][]string{field: {value}}, Permits: []policy.Permit{policy.PrivateAddress},
 		})
 	}
-	connected := func(_ harness, out egress.Connected) bool { return out.Address == "127.0.0.1:443" }
+	connected := func(h harness, out egress.Connected) bool { return "http://"+out.Address == h.Forge.URL }
 	return []mosaictest.Case{
-		mosaictest.NewCase(egress.Connect, func(harness) egress.ConnectInput { return egress.ConnectInput{Host: "pkg.example.test"} },
-			connected, network, grant(egress.Connect.ID, "host", "*.example.test")),
+		mosaictest.NewCase(egress.Connect, func(h harness) egress.ConnectInput {
+			forge := netip.MustParseAddrPort(strings.TrimPrefix(h.Forge.URL, "http://"))
+			return egress.ConnectInput{Host: forge.Addr().String(), Port: int(forge.Port())}
+		}, connected, grant(egress.Connect.ID, "host", "127.0.0.1")),
 		mosaictest.NewCase(egress.Model, func(h harness) egress.ModelInput {
-			h.SetSecret("model-acme", "https://models.example.test", h.Token)
+			h.SetSecret("model-acme", h.Forge.URL, h.Token)
 			return egress.ModelInput{API: "acme"}
-		}, connected, network, grant(egress.Model.ID, "api", "acme")),
+		}, connected, grant(egress.Model.ID, "api", "acme")),
 	}
 }
 
-type stubKeeper struct{}
-
-func (k stubKeeper) Start(ctx context.Context, plan seat.Plan) (seat.Session, error) {
-	return k.Session(ctx, plan.Seat)
-}
-
-func (stubKeeper) Stop(context.Context, string, time.Duration) error { return nil }
-
-func (stubKeeper) Session(_ context.Context, name string) (seat.Session, error) {
-	return seat.Session{Seat: name, State: seat.Running}, nil
-}
-
-func (stubKeeper) Output(context.Context, string) (string, error) { return "one\ntwo\n\n\n", nil }
-
-func (stubKeeper) Podman(plan seat.Plan) ([]string, error) { return plan.Command, nil }
-
-func (stubKeeper) Probe(_ context.Context, b seat.Boundary) ([]seat.Probe, error) {
-	return []seat.Probe{seat.Judge(b.Seat, false, true)}, nil
-}
-
 func sandboxCases() []mosaictest.Case {
-	keeper := mosaictest.WithPorts(capability.Supply(stubKeeper{}))
+	idle := fresh(func() *seattest.Fake { return seattest.NewFake() })
+	keeper := fresh(func() *seattest.Fake {
+		return seattest.NewFake(seattest.Printing(seat.Boundary{Seat: policy.Implementer}, "one\ntwo"))
+	})
 	is := func(state string) func(harness, seat.Session) bool {
 		return func(_ harness, out seat.Session) bool { return out.Seat == policy.Implementer && out.State == state }
 	}
@@ -140,7 +100,7 @@ func sandboxCases() []mosaictest.Case {
 		mosaictest.NewCase(seat.Start, func(h harness) seat.StartInput {
 			return seat.StartInput{SeatInput: implementer(h), Command: []string{"sh"}}
 		},
-			is(seat.Running), keeper),
+			is(seat.Running), idle),
 		mosaictest.NewCase(seat.Stop, func(h harness) seat.StopInput { return seat.StopInput{SeatInput: implementer(h)} }, is(seat.Stopped), keeper),
 		mosaictest.NewCase(seat.List, firstPage, func(h harness, out capability.List[seat.Session]) bool {
 			return len(out.Items) == 1 && is(seat.Running)(h, out.Items[0])
@@ -150,7 +110,7 @@ func sandboxCases() []mosaictest.Case {
 		mosaictest.NewCase(seat.Spec, func(h harness) seat.SpecInput {
 			return seat.SpecInput{SeatInput: implementer(h), Command: []string{"echo", "it's"}}
 		},
-			func(_ harness, out seat.Container) bool { return out.Text() == `echo 'it'\''s'`+"\n" }, keeper),
+			func(_ harness, out seat.Container) bool { return out.Text() == `podman run echo 'it'\''s'`+"\n" }, keeper),
 		mosaictest.NewCase(seat.Check, implementer, func(_ harness, out seat.Checked) bool {
 			return len(out.Probes) == 1 && out.Probes[0].Name == policy.Implementer
 		}, keeper),
