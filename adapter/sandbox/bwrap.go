@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/mosaicstack/mosaic/adapter/sandbox/pid1"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/seat"
 )
@@ -71,14 +72,7 @@ func (s Sandbox) Run(plan seat.Plan, p Process) (int, error) {
 		_, _ = fmt.Fprintf(p.Stderr, "mosaic: the command ran, but some of its output is lost: %v\n", b.lost)
 		return 1, nil
 	}
-	return exitCode(b.ProcessState.Sys().(syscall.WaitStatus)), nil
-}
-
-func exitCode(status syscall.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
+	return pid1.ExitCode(b.ProcessState.Sys().(syscall.WaitStatus)), nil
 }
 
 // bwrap is one run of bubblewrap.
@@ -118,7 +112,7 @@ func (b *bwrap) prepare(l layout) (*os.File, error) {
 	}
 	b.Env, b.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
 	b.add("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent", "--as-pid-1",
-		"--uid", uid, "--gid", uid, "--hostname", l.name, "--proc", "/proc", "--dev", "/dev", "--setenv", controlVariable, b.pass(theirs))
+		"--uid", uid, "--gid", uid, "--hostname", l.name, "--proc", "/proc", "--dev", "/dev", "--setenv", pid1.ControlVariable, b.pass(theirs))
 	for _, dir := range l.scratch {
 		b.add("--size", strconv.FormatInt(l.size, 10), "--tmpfs", dir)
 	}
@@ -161,7 +155,7 @@ func (b *bwrap) supervise(control *os.File, p Process) error {
 	if _, err := control.Read(word); err != nil {
 		return noIsolation("bubblewrap gave up (%v)", b.Wait())
 	}
-	if word[0] == started && p.Entered != nil {
+	if word[0] == pid1.Started && p.Entered != nil {
 		p.Entered()
 	}
 	ended := make(chan struct{})

@@ -17,6 +17,9 @@ const maxGitConfig = 1 << 20
 func refuseGitCredential(dir string) error {
 	path := filepath.Join(dir, ".git", "config")
 	text := head(path, maxGitConfig)
+	if len(text) == 0 {
+		return nil
+	}
 	for _, kind := range []struct{ pattern, what, fix string }{
 		{`://[^/\s:]*:[^/\s]+@`, "a URL with a password", "take the user and password out of it, as with `git remote set-url`"},
 		{`(?im)(^|[\s\]#;])extraheader[ \t]*=[ \t]*[^\s]`, "an http extraheader", "delete that line with `git config --edit`"},

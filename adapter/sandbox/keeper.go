@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/adapter/sandbox/pid1"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/seat"
 	"github.com/mosaicstack/mosaic/registry"
@@ -128,7 +129,7 @@ func (k *Keeper) awaitEntry(ctx context.Context, name, plan string) (seat.Sessio
 
 // whyNot explains a session that ended before its command ran.
 func (k *Keeper) whyNot(ctx context.Context, session seat.Session) error {
-	if code := session.ExitCode; code == nil || *code != notFound && *code != cannotRun {
+	if code := session.ExitCode; code == nil || *code != pid1.NotFound && *code != pid1.CannotRun {
 		return noIsolation("see `mosaic seat logs %s`", session.Seat)
 	}
 	output, _ := k.Output(ctx, session.Seat) // only mosaic has written to it

@@ -1,6 +1,6 @@
 // Package sandbox confines a command to a seat. One layout describes the boundary, and
 // is rendered for bubblewrap or for podman. The mosaic binary is the first process
-// inside: see [Main].
+// inside: see [pid1] and [Main].
 package sandbox
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/adapter/sandbox/pid1"
 	"github.com/mosaicstack/mosaic/capability/seat"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -30,10 +31,12 @@ const (
 	uid = "1000"
 )
 
-// system lists what a seat sees of the host, where it exists. The rest of /etc may hold credentials.
-var system = []string{
-	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
-	"/etc/alternatives", "/etc/ld.so.cache", "/etc/ssl/certs", "/etc/ca-certificates/extracted", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+// System lists what a seat sees of the host, where it exists. The rest of /etc may hold credentials.
+func System() []string {
+	return []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
+		"/etc/alternatives", "/etc/ld.so.cache", "/etc/ssl/certs", "/etc/ca-certificates/extracted", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+	}
 }
 
 // Sandbox runs commands in seats.
@@ -69,12 +72,12 @@ func (s Sandbox) layout(plan seat.Plan) (layout, error) {
 	l := layout{
 		name: plan.Seat, links: map[string]string{}, files: files(plan.Boundary), registry: registryOf(plan.Boundary),
 		scratch: []string{homeDir, "/tmp", "/dev/shm"}, size: int64(plan.Size) << 20, dir: homeDir,
-		env: s.environment(plan), command: append([]string{programPath, initWord}, plan.Command...),
+		env: s.environment(plan), command: append([]string{programPath, pid1.Word}, plan.Command...),
 	}
 	if plan.Workspace != "" {
 		l.dir = workspaceDir
 	}
-	for _, path := range system {
+	for _, path := range System() {
 		if target, err := os.Readlink(path); err == nil {
 			l.links[path] = target
 		} else if _, err := os.Stat(path); err == nil {

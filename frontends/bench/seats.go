@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
+	"github.com/mosaicstack/mosaic/adapter/sandbox"
 )
 
 const packMiB = 200
@@ -29,14 +30,11 @@ func seats(b *bench) {
 	s.piping(`{"schemaVersion": 1, "grants": [{"lanes": ["*"], "capabilities": ["git.repo.fetch", "git.repo.push"]}]}`).job("mosaic policy apply --input -")()
 	s.piping(token).job("mosaic secret provider set gitea-home --url %s --input -", server.URL)()
 
-	const bare = "bwrap --unshare-all --unshare-user --disable-userns --die-with-parent --new-session --clearenv --ro-bind /usr /usr " +
-		"--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --size 16777216 --tmpfs /home/seat " +
-		"--ro-bind %s /mosaic --ro-bind state/seats/dev /run/mosaic --remount-ro / %s"
 	program, err := exec.LookPath("mosaic")
 	b.Must(err)
-	for _, command := range [][2]string{{"true", "true"}, {"mosaic version", "/mosaic version"}} {
-		t := medians(60, s.job("mosaic seat run dev --workspace work -- %s", command[0]), s.job(bare, program, command[1]))
-		report("enter a seat, run `"+command[0]+"`", ms(t[0]), "bare bubblewrap", ms(t[1]), atMost(2))
+	for _, command := range [][2]string{{"true", "true"}, {"mosaic version", "/opt/mosaic/bin/mosaic version"}} {
+		t := medians(60, s.job("mosaic seat run dev --workspace work -- %s", command[0]), s.job("%s %s", bareSeat(program), command[1]))
+		report("enter a seat, run `"+command[0]+"`", ms(t[0]), "bubblewrap, same mounts", ms(t[1]), atMost(2))
 	}
 
 	// Every run has a repository of its own, so that each push sends the whole pack. Both sides use the system's git.
@@ -59,6 +57,25 @@ func seats(b *bench) {
 	t = both(func() string { return "git clone -q --bare " + urls[0] + " copy; rm -rf copy" })
 	report(fmt.Sprintf("clone %d MiB", packMiB), ms(t[0]), "git, directly", ms(t[1]), atMost(1.25))
 	report("mosaicd's peak memory grows by", figure{peakResident(b, daemon.Process.Pid) - before, "MiB"}, "the limit", figure{30, "MiB"}, atMost(1))
+}
+
+// bareSeat returns a command of bubblewrap alone, with a seat's namespaces and mounts. It
+// leaves out the five small files that a seat has in /etc, its variables and its relay.
+func bareSeat(program string) string {
+	command := "bwrap --unshare-all --unshare-user --disable-userns --cap-drop ALL --die-with-parent --new-session --clearenv " +
+		"--uid 1000 --gid 1000 --hostname dev --proc /proc --dev /dev"
+	for _, dir := range []string{"/home/seat", "/tmp", "/dev/shm"} {
+		command += " --size 1073741824 --tmpfs " + dir
+	}
+	for _, path := range sandbox.System() {
+		if target, err := os.Readlink(path); err == nil {
+			command += " --symlink " + target + " " + path
+		} else if _, err := os.Stat(path); err == nil {
+			command += " --ro-bind " + path + " " + path
+		}
+	}
+	return command + " --ro-bind .config/mosaic/config.json /home/seat/.config/mosaic/config.json --bind work /workspace " +
+		"--ro-bind state/seats/dev /run/mosaic --ro-bind " + program + " /opt/mosaic/bin/mosaic --remount-ro /dev --remount-ro / --chdir /workspace"
 }
 
 // peakResident returns the most MiB that a process has had in memory.
