@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -42,7 +43,8 @@ var seatRun = cli.Command{
 }
 
 func runInSeat(ctx context.Context, env cli.Env, name string, plan seat.Plan) error {
-	signals := sandbox.Signals()
+	signals := sync.OnceValue(sandbox.Signals)
+	go signals() // while mosaicd answers
 	plan.Workspace = absolute(plan.Workspace)
 	for i, path := range plan.ReadOnly {
 		plan.ReadOnly[i] = absolute(path)
@@ -56,7 +58,7 @@ func runInSeat(ctx context.Context, env cli.Env, name string, plan seat.Plan) er
 		return err
 	}
 	plan.Boundary = res.Data
-	code, err := sandbox.Sandbox{Program: program, Host: registry.ThisHost()}.Run(plan, sandbox.Process{Stdin: env.Stdin, Stdout: env.Stdout, Stderr: env.Stderr, Signals: signals})
+	code, err := sandbox.Sandbox{Program: program, Host: registry.ThisHost()}.Run(plan, sandbox.Process{Stdin: env.Stdin, Stdout: env.Stdout, Stderr: env.Stderr, Signals: signals()})
 	if err != nil {
 		return err
 	}

@@ -42,8 +42,12 @@ func init() {
 // Signals returns the signals that this process gets and a command in a seat should.
 func Signals() chan os.Signal {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2)
+	notify(signals)
 	return signals
+}
+
+func notify(signals chan<- os.Signal) {
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2)
 }
 
 // ExitCode returns what a shell would: 128 plus the number if a signal ended the process.
@@ -56,7 +60,7 @@ func ExitCode(status syscall.WaitStatus) int {
 
 // run returns the command's exit code. It closes called at the relay's first connection.
 func run(command []string, called chan<- struct{}) int {
-	signals := Signals()
+	signals := make(chan os.Signal, 8)
 	report := followLauncher(signals)
 	listener, err := listen()
 	pid := 0
@@ -71,6 +75,7 @@ func run(command []string, called chan<- struct{}) int {
 	report(Started)
 	go accept(listener, called)
 	go func() {
+		notify(signals) // this takes new threads, which the command need not wait for
 		for s := range signals {
 			_ = syscall.Kill(-pid, s.(syscall.Signal))
 		}
