@@ -2,9 +2,11 @@ package cases
 
 import (
 	"context"
+	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/approval"
@@ -65,21 +67,24 @@ func transferCases() []mosaictest.Case {
 	}
 }
 
-// egressCases use the real network, and connect to the harness's own forge.
+// destination is the URL of a server on the loopback. Every harness shares it, so that their results are equal.
+var destination = sync.OnceValue(func() string { return httptest.NewServer(nil).URL })
+
+// egressCases use the real network.
 func egressCases() []mosaictest.Case {
 	grant := func(id, field, value string) mosaictest.Option {
 		return mosaictest.WithGrants(policy.Rule{
 			Lanes: []string{policy.Orchestrator}, Capabilities: []string{id}, Scope: map[string][]string{field: {value}}, Permits: []policy.Permit{policy.PrivateAddress},
 		})
 	}
-	connected := func(h harness, out egress.Connected) bool { return "http://"+out.Address == h.Forge.URL }
+	connected := func(_ harness, out egress.Connected) bool { return "http://"+out.Address == destination() }
 	return []mosaictest.Case{
-		mosaictest.NewCase(egress.Connect, func(h harness) egress.ConnectInput {
-			forge := netip.MustParseAddrPort(strings.TrimPrefix(h.Forge.URL, "http://"))
-			return egress.ConnectInput{Host: forge.Addr().String(), Port: int(forge.Port())}
+		mosaictest.NewCase(egress.Connect, func(harness) egress.ConnectInput {
+			to := netip.MustParseAddrPort(strings.TrimPrefix(destination(), "http://"))
+			return egress.ConnectInput{Host: to.Addr().String(), Port: int(to.Port())}
 		}, connected, grant(egress.Connect.ID, "host", "127.0.0.1")),
 		mosaictest.NewCase(egress.Model, func(h harness) egress.ModelInput {
-			h.SetSecret("model-acme", h.Forge.URL, h.Token)
+			h.SetSecret("model-acme", destination(), h.Token)
 			return egress.ModelInput{API: "acme"}
 		}, connected, grant(egress.Model.ID, "api", "acme")),
 	}
