@@ -9,7 +9,7 @@ func coordGrants() []Rule {
 			Lanes: []string{Reader, Implementer, Reviewer, Orchestrator},
 			Capabilities: []string{
 				"brain.project.list", "brain.project.view", "brain.task.list", "brain.task.view",
-				"coord.mission.list", "coord.mission.view", "coord.task.ready", "coord.event.list",
+				"coord.mission.list", "coord.mission.view", "coord.task.ready", "coord.task.board", "coord.event.list",
 			},
 		},
 		{

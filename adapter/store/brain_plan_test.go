@@ -24,7 +24,8 @@ func TestEveryListOfTasksSearchesItsIndex(t *testing.T) {
 		index  string
 	}{
 		{brain.Filter{Status: macp.Pending}, "tasks_by_status"},
-		{brain.Filter{Mission: "m", Status: macp.Pending}, "tasks_by_mission"},
+		{brain.Filter{Mission: "m", Status: macp.Pending}, "tasks_by_mission_status"},
+		{brain.Filter{Project: "p", Status: macp.Failed}, "tasks_by_project_status"},
 		{brain.Filter{Queue: "q", Mission: "m", OldestFirst: true}, "tasks_ready"},
 		{brain.Filter{Viewer: user}, "tasks_by_audience"},
 		{brain.Filter{Viewer: user, Status: macp.Pending}, "tasks_by_audience"},

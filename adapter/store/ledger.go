@@ -119,6 +119,11 @@ func (l *Ledger) List(ctx context.Context, owner string, unresolvedOnly bool, li
 	return entries, err
 }
 
+// Uncertain returns up to limit of everyone's uncertain entries, newest first.
+func (l *Ledger) Uncertain(ctx context.Context, limit int) ([]operation.Entry, error) {
+	return query(ctx, l.db, scanEntry, selectEntries+unresolved+` AND state = 'uncertain' ORDER BY created_at DESC LIMIT $1`, limit)
+}
+
 type claim struct {
 	db      *DB
 	release func()

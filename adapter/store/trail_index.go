@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
@@ -19,18 +20,19 @@ type terms struct {
 	actor, capability, status, correlation string
 }
 
-// termsOf reads only what it needs of a record. One that cannot be read gets empty
+// sampleOf reads only what it needs of a record. One that cannot be read gets empty
 // terms, and is left for Verify to report.
-func termsOf(r row) terms {
+func sampleOf(r row) sample {
 	var record struct {
 		Time          time.Time    `json:"time"`
 		Actor         policy.Actor `json:"actor"`
 		CapabilityID  string       `json:"capabilityId"`
 		Status        string       `json:"status"`
 		CorrelationID string       `json:"correlationId"`
+		DurationUs    int64        `json:"durationUs"`
 	}
 	_ = json.Unmarshal(r.record, &record)
-	return terms{r.Seq, record.Time.UnixMicro(), record.Actor.String(), record.CapabilityID, record.Status, record.CorrelationID}
+	return sample{terms{r.Seq, record.Time.UnixMicro(), record.Actor.String(), record.CapabilityID, record.Status, record.CorrelationID}, record.DurationUs}
 }
 
 // Index brings the search index up to date. A search does so itself; calling this now
@@ -51,12 +53,15 @@ func (t *Trail) Index(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		batch := make([][]any, len(rows))
+		batch, samples := make([][]any, len(rows)), make([]sample, len(rows))
 		for i, r := range rows {
-			x := termsOf(r)
-			batch[i] = []any{x.seq, x.at, x.actor, x.capability, x.status, x.correlation}
+			x := sampleOf(r)
+			samples[i], batch[i] = x, []any{x.seq, x.at, x.actor, x.capability, x.status, x.correlation}
 		}
 		err := t.db.Write(context.WithoutCancel(ctx), func(tx *Tx) error {
+			if err := tally(tx, samples); err != nil {
+				return err
+			}
 			return tx.insert(`INSERT INTO trail_index (seq, at, actor, capability, status, correlation) VALUES %s ON CONFLICT DO NOTHING`, batch)
 		})
 		if err != nil {
@@ -73,7 +78,7 @@ func (t *Trail) checkIndex(ctx context.Context, rows []row) error {
 		return x, err
 	}, `SELECT seq, at, actor, capability, status, correlation FROM trail_index WHERE seq BETWEEN $1 AND $2 ORDER BY seq`, rows[0].Seq, rows[len(rows)-1].Seq)
 	for i := 0; i < len(rows) && err == nil; i++ {
-		if i >= len(stored) || stored[i] != termsOf(rows[i]) {
+		if i >= len(stored) || stored[i] != sampleOf(rows[i]).terms {
 			err = audit.Broken(rows[i].Seq, "its entry in the search index was changed")
 		}
 	}
@@ -85,7 +90,7 @@ func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit in
 	if err := t.Index(ctx); err != nil {
 		return nil, err
 	}
-	where, args := conditions(f, []any{limit, upTo})
+	where, args := conditions(f, capability.Current(ctx).Actor, []any{limit, upTo})
 	return query(ctx, t.db, func(rows *sql.Rows) (audit.Event, error) {
 		r, err := scanRow(rows)
 		if err != nil {
@@ -97,7 +102,7 @@ func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit in
 
 // conditions returns f as SQL, with its values added to args. Only the most selective
 // column stands bare: an expression around the others keeps the planner off their indexes.
-func conditions(f audit.Filter, args []any) (where string, _ []any) {
+func conditions(f audit.Filter, caller policy.Actor, args []any) (where string, _ []any) {
 	and := func(test string, value any) {
 		args = append(args, value)
 		where += fmt.Sprintf(" AND i.%s $%d", test, len(args))
@@ -114,6 +119,10 @@ func conditions(f audit.Filter, args []any) (where string, _ []any) {
 	}
 	if f.Status != "" && f.Status != envelope.Succeeded && f.Correlation == "" {
 		where += ` AND i.status NOT IN ('', 'succeeded')` // as in the partial indexes
+	}
+	if f.ExceptOwn != "" {
+		args = append(args, f.ExceptOwn, caller.String())
+		where += fmt.Sprintf(" AND NOT (i.correlation || '' = $%d AND i.actor || '' = $%d)", len(args)-1, len(args))
 	}
 	if !f.Since.IsZero() {
 		and("at >=", f.Since.UnixMicro())

@@ -34,6 +34,8 @@ type Filter struct {
 	Correlation string    `json:"correlation" flag:"correlation-id" role:"argument" help:"Only calls with this correlation id"`
 	Since       time.Time `json:"since" role:"argument" help:"Only from this time (2027-01-31T09:30:00Z) or age (15m) on"`
 	Until       time.Time `json:"until" role:"argument" help:"Only before this time or age"`
+	// ExceptOwn covers only the caller's own calls, so that nobody else can hide behind it.
+	ExceptOwn string `json:"exceptOwn" role:"argument" help:"Leave out your own calls with this correlation id"`
 }
 
 // Actor returns the filter's seat as policy.Actor.String spells it, or "".
@@ -44,7 +46,10 @@ func (f Filter) Actor() string {
 	return policy.Actor{Kind: policy.Seat, Name: f.Seat}.String()
 }
 
-func (f Filter) matches(r Record) bool {
+func (f Filter) matches(r Record, caller policy.Actor) bool {
+	if r.CorrelationID == f.ExceptOwn && r.Actor.String() == caller.String() {
+		return false
+	}
 	fits := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
 	return fits(f.Actor(), r.Actor.String()) && fits(f.Capability, r.CapabilityID) && fits(string(f.Status), string(r.Status)) &&
 		fits(f.Correlation, r.CorrelationID) && !r.Time.Before(f.Since) && (f.Until.IsZero() || r.Time.Before(f.Until))
@@ -89,7 +94,7 @@ func (d Desk) check(ctx context.Context, f Filter) (head Link, err error) {
 // emit streams the matching events between two positions, and counts them.
 func (d Desk) emit(ctx context.Context, f Filter, after, upTo int64) (count int, _ error) {
 	for event, err := range d.Archive.Events(ctx, after, upTo) {
-		if err == nil && f.matches(event.Record) {
+		if err == nil && f.matches(event.Record, capability.Current(ctx).Actor) {
 			count, err = count+1, capability.Emit(ctx, event)
 		}
 		if err != nil {

@@ -80,5 +80,5 @@ var TrailVerify = capability.Define(capability.Spec{
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
 	Groups:       map[string]string{"audit": "Read and verify mosaicd's trail", "audit event": "Read recorded calls", "audit trail": "Prove that the trail is whole"},
-	Capabilities: []capability.Entry{EventList, EventView, EventExport, TrailCheckpoint, TrailVerify},
+	Capabilities: []capability.Entry{EventList, EventView, EventExport, TrailCheckpoint, TrailVerify, TrailStats},
 }

@@ -13,6 +13,7 @@ var Domain = capability.Domain{
 		"comms":         "Exchange messages with other agents",
 		"comms message": "Send and read messages",
 		"comms peer":    "See whom messages can reach",
+		"comms inbox":   "Read a seat's messages, as an operator",
 	},
-	Capabilities: []capability.Entry{MessageSend, MessageList, MessageView, MessageAck, MessageStatus, MessageWait, PeerList},
+	Capabilities: []capability.Entry{MessageSend, MessageList, MessageView, MessageAck, MessageStatus, MessageWait, PeerList, InboxView},
 }

@@ -10,6 +10,6 @@ var Domain = capability.Domain{
 	},
 	Capabilities: []capability.Entry{
 		MissionCreate, MissionImport, MissionList, MissionView, MissionUpdate, MissionPause, MissionResume, MissionCancel, MissionDelete,
-		TaskDispatch, TaskReady, TaskClaim, TaskHeartbeat, TaskReport, TaskComplete, TaskFail, EventList,
+		TaskDispatch, TaskReady, TaskBoard, TaskClaim, TaskHeartbeat, TaskReport, TaskComplete, TaskFail, EventList,
 	},
 }

@@ -90,6 +90,6 @@ var Abandon = capability.Define(capability.Spec{
 
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
-	Groups:       map[string]string{"operation": "Look into your writes, and settle uncertain ones"},
-	Capabilities: []capability.Entry{List, Reconcile, Abandon},
+	Groups:       map[string]string{"operation": "Look into your writes, and settle uncertain ones", "admin operation": "Settle anyone's uncertain writes"},
+	Capabilities: []capability.Entry{List, Reconcile, Abandon, FleetList, FleetReconcile, FleetAbandon},
 }

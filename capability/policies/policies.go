@@ -162,5 +162,5 @@ var History = capability.Define(capability.Spec{
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
 	Groups:       map[string]string{"policy": "Decide what seats may do"},
-	Capabilities: []capability.Entry{Apply, Rollback, Show, History, Explain},
+	Capabilities: []capability.Entry{Apply, Rollback, Show, History, Explain, Preview},
 }

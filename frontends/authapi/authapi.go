@@ -24,6 +24,8 @@ type Config struct {
 	Door httpapi.Door
 	// OIDC is nil unless there is an identity provider.
 	OIDC *OIDC
+	// SignUp says that anyone may make an account, so that a page can offer it.
+	SignUp bool
 }
 
 // API is the handler of /api/auth/. Other front-ends share its cookies and its limits.

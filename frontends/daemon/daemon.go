@@ -140,7 +140,7 @@ func (d *Daemon) start(ctx context.Context) error {
 	d.metrics = newMetrics(d)
 	parts := engine.Config{
 		Catalog: d.catalog, Policy: d.policies.Current, Ledger: d.ledger, Credentials: d.secrets, Trail: d.trail, Approvals: d.approvals,
-		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(), d.coordPorts(), d.accountPorts(), d.agentPorts(), d.config.Ports), DigestKey: keys.Digests, Observe: d.observe,
+		Ports: slices.Concat(d.shared.Ports(), d.adminPorts(), d.commsPorts(), d.seatPorts(), d.coordPorts(), d.accountPorts(), d.agentPorts(), d.oversightPorts(), d.config.Ports), DigestKey: keys.Digests, Observe: d.observe,
 	}
 	if d.tracer != nil {
 		parts.Trace = d.tracer.Call

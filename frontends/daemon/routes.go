@@ -21,7 +21,7 @@ type Mount func(ctx context.Context, mux *http.ServeMux, auth *authapi.API)
 func (d *Daemon) routes() (http.Handler, error) {
 	d.vigil.identify = d.identify
 	door := httpapi.Door{Engine: d.engine, Identify: d.identify, Catalog: d.catalog, URL: d.URL, Address: d.addressOf, Attend: d.vigil.attend}
-	d.auth = authapi.New(authapi.Config{Door: door, OIDC: d.identityProvider()})
+	d.auth = authapi.New(authapi.Config{Door: door, OIDC: d.identityProvider(), SignUp: d.config.AllowSignUp})
 	api := httpapi.New(d.engine, d.catalog, d.identify)
 
 	sockets := d.withSeatProxy(d.commonRoutes(api), door)

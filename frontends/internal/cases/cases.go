@@ -25,5 +25,6 @@ func All() []mosaictest.Case {
 		harnessCases(),
 		migrateCases(),
 		prdCases(),
+		webCases(),
 	)
 }
