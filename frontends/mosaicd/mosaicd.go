@@ -10,11 +10,12 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/tracing"
 	"github.com/mosaicstack/mosaic/frontends/chatapi"
 	"github.com/mosaicstack/mosaic/frontends/daemon"
+	"github.com/mosaicstack/mosaic/frontends/web"
 )
 
 // Config returns that of the whole program. Add your own capabilities, and pass it to daemon.Main.
 func Config() daemon.Config {
-	config := daemon.Config{Models: llm.Connector, Mounts: []daemon.Mount{chatapi.Mount}}
+	config := daemon.Config{Models: llm.Connector, Mounts: []daemon.Mount{chatapi.Mount, web.Mount}}
 	if tracing.Wanted() {
 		config.Tracing = func(ctx context.Context) (daemon.Tracer, error) { return tracing.New(ctx) }
 	}
