@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"syscall"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability/git/gittest"
@@ -13,7 +14,7 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	s := newStage(ctx)
 	defer s.Close()
@@ -54,4 +55,6 @@ func main() {
 	s.say("Each comment was stored once. The trail holds every call, and can prove that it is whole.")
 	operator.run(0, "audit event list --capability git.issue.comment")
 	operator.run(0, "audit trail verify")
+
+	s.offerDashboard(repo, network)
 }

@@ -17,6 +17,8 @@ type stage struct {
 	launch.Session
 	ctx    context.Context
 	daemon *launch.Daemon
+	// url is the gateway's.
+	url string
 }
 
 func newStage(ctx context.Context) *stage { return &stage{ctx: ctx} }
@@ -40,7 +42,10 @@ func (s *stage) startBroker(forgeURL string) actor {
 	var err error
 	s.daemon, err = launch.New(s.TempDir(), forgeURL)
 	s.Must(err)
-	s.Must(s.daemon.Start(s.ctx))
+	address, err := launch.FreeAddress(s.ctx)
+	s.Must(err)
+	s.url = "http://" + address
+	s.Must(s.daemon.Start(s.ctx, "--listen", address))
 	s.Cleanup(func() { _ = s.daemon.Stop() })
 	return actor{stage: s, name: "operator", environ: s.daemon.Operator.Environ}
 }
