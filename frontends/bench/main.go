@@ -25,6 +25,7 @@ var suites = []struct {
 	{"gateway", gatewaySuite},
 	{"harness", harnessSuite},
 	{"migrate", migrateSuite},
+	{"web", webSuite},
 }
 
 func main() {

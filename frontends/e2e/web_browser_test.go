@@ -46,7 +46,7 @@ func openDashboard(t *testing.T) *dashboard {
 	is.NoErr(err)
 	d.address, err = launch.FreeAddress(t.Context())
 	is.NoErr(err)
-	d.Site.State, d.URL = d.Daemon.State, "http://"+d.address
+	d.Site.State, d.Site.URL = d.Daemon.State, "http://"+d.address
 	d.start()
 	t.Cleanup(func() { _ = d.Signal(syscall.SIGKILL) })
 	d.startBrowser()
@@ -59,7 +59,7 @@ func (d *dashboard) startBrowser() {
 	is := is.New(d.t)
 	chromium, err := exec.LookPath("chromium")
 	is.NoErr(err) // `make e2e` installs it
-	driver := exec.Command("node", "testdata/browser.cjs", chromium, d.URL)
+	driver := exec.Command("node", "testdata/browser.cjs", chromium, d.Site.URL)
 	driver.Env, driver.Stderr = append(os.Environ(), "NODE_PATH="+filepath.Join(os.Getenv("MOSAIC_TOOLS"), "browser/node_modules")), os.Stderr
 	orders, err := driver.StdinPipe()
 	is.NoErr(err)

@@ -132,7 +132,7 @@ func (d *dashboard) planAMission(f *sample.Filled) {
 	d.inspect("dialog")
 
 	// The board follows the fleet behind the open form, which keeps its text.
-	sample.Call(f, "lead", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: brain.IDInput{ID: missions[0].ID + ".draft"}, Status: "completed"})
+	sample.Call(f, sample.Operator, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: brain.IDInput{ID: missions[0].ID + ".draft"}, Status: "completed"})
 	d.do("has", "[aria-label=Done] :text('Draft it')")
 	d.do("holds", "Description", "Two\nlines")
 	d.submit("Create task", "Depends on", "draft")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
@@ -40,6 +41,22 @@ func loadAudit(v *visit) (t trail, err error) {
 		t.Events.Data.Items = t.Events.Data.Items[:eventsOnPage]
 	}
 	return t, err
+}
+
+// calls leaves out each intent whose outcome is among the events, which are newest first. What
+// remains as started is still running, or never ended. A timeline shows both.
+func calls(events []audit.Event) []audit.Event {
+	ended := map[[3]string]int{}
+	return slices.DeleteFunc(slices.Clone(events), func(e audit.Event) bool {
+		call := [3]string{e.Actor.String(), e.CapabilityID, e.CorrelationID}
+		if e.Phase == audit.Outcome {
+			ended[call]++
+			return false
+		}
+		paired := ended[call] > 0
+		ended[call] = max(ended[call]-1, 0)
+		return paired
+	})
 }
 
 type timeline struct {

@@ -53,7 +53,7 @@ func layOut(tasks []brain.Summary) (g graph) {
 		slices.SortStableFunc(column, func(a, b *node) int { return cmp.Compare(a.pull(), b.pull()) })
 		for y, n := range column {
 			n.X, n.Y = graphMargin+x*(nodeWidth+columnGap), graphMargin+y*(nodeHeight+rowGap)
-			g.Width, g.Height = max(g.Width, n.X+nodeWidth+graphMargin), max(g.Height, n.Y+nodeHeight+graphMargin)
+			g.Width, g.Height = max(g.Width, n.X+nodeWidth+graphMargin), max(g.Height, n.Y+nodeHeight+rowGap)
 			for _, need := range n.needs {
 				edges.WriteString(edge(need, n))
 			}

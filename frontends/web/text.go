@@ -19,7 +19,7 @@ import (
 
 // textFuncs word values for templates.
 var textFuncs = template.FuncMap{
-	"badge": badge, "tone": tone, "when": when, "count": count, "took": took, "clip": clip, "tail": tail, "shorten": shorten, "exact": exact, "sentence": sentence,
+	"badge": badge, "tone": tone, "when": when, "count": count, "took": took, "clip": clip, "tail": tail, "shorten": shorten, "exact": exact, "sentence": advice,
 	"target": target, "scalar": scalar, "indented": indented, "markdown": markdown, "diff": parseDiff, "join": strings.Join, "words": strings.Fields,
 	"text":  func(s string) string { return s }, // which follows a pointer
 	"short": func(sha string) string { return sha[:min(len(sha), 10)] },
@@ -150,6 +150,15 @@ func sentence(message string) string {
 		return message
 	}
 	return strings.TrimSuffix(message, ".") + "."
+}
+
+// advice is sentence, with the commands in it set as code.
+func advice(message string) template.HTML {
+	parts := strings.Split(template.HTMLEscapeString(sentence(message)), "`")
+	for i := 1; i < len(parts)-1; i += 2 {
+		parts[i] = "<code>" + parts[i] + "</code>"
+	}
+	return template.HTML(strings.Join(parts, ""))
 }
 
 // target words what a call is about: a repository and number as people write them, then the other fields.

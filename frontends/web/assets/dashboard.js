@@ -52,11 +52,12 @@ function listen(url, handlers, lost = () => {}) {
   let source, timer, failures = 0;
   const connect = () => {
     source = new EventSource(url());
-    source.addEventListener("open", () => { failures = 0; });
+    const started = Date.now();
     for (const [name, handle] of Object.entries(handlers)) source.addEventListener(name, (event) => handle(event.data));
     source.addEventListener("error", () => {
       lost(source.readyState === EventSource.CLOSED);
       source.close();
+      if (Date.now() - started > 5000) failures = 0;
       timer = setTimeout(connect, Math.min(500 * 2 ** failures++, 5000));
     });
   };
@@ -178,7 +179,6 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("visibilitychange", followFleet);
 addEventListener("pageshow", (event) => event.persisted && location.reload());
-for (const current of document.querySelectorAll("nav [aria-current]")) current.parentNode.scrollLeft = current.offsetLeft - innerWidth / 3;
 setTheme(document.documentElement.dataset.theme);
 setTimeout(() => $("#flash")?.remove(), 7000);
 if ($("#turns")) scrollTo(0, document.body.scrollHeight);
