@@ -89,5 +89,5 @@ func TestThePolicyInTheEditorIsTheOneInForce(t *testing.T) {
 	var edited policy.Document
 	is.New(t).NoErr(json.Unmarshal([]byte(policyText(shown)), &edited))
 	is.New(t).Equal(edited, shown.Document)
-	is.New(t).True(strings.Count(policyText(shown), "\n") < strings.Count(shown.Text(), "\n")/2)
+	is.New(t).True(strings.Contains(policyText(shown), `"lanes": ["implementer", "orchestrator"]`))
 }

@@ -33,17 +33,23 @@ func loadPolicy(v *visit) (e editor, err error) {
 	return e, err
 }
 
-// policyText lays a policy out with a line for each member of a rule, where plain indenting takes one for each name.
+// shortList is the most bytes of a list that the editor has on one line.
+const shortList = 56
+
+// policyText is the policy's text with its short lists on one line each.
 func policyText(shown policies.Shown) string {
-	return shortLists().ReplaceAllStringFunc(shown.Text(), func(list string) string {
+	return lists().ReplaceAllStringFunc(shown.Text(), func(list string) string {
 		var names []string
 		_ = json.Unmarshal([]byte(list), &names) // the pattern matches only lists of strings
 		line, _ := json.Marshal(names, jsontext.SpaceAfterComma(true))
+		if len(line) > shortList {
+			return list
+		}
 		return string(line)
 	})
 }
 
-var shortLists = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\n( +".*",\n)* +".*"\n +\]`) })
+var lists = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\n( +".*",\n)* +".*"\n +\]`) })
 
 func loadHistory(v *visit) (capability.List[policies.Revision], error) {
 	return need(v, policies.History, v.page())
