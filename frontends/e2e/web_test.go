@@ -148,9 +148,10 @@ func (d *dashboard) planAMission(f *sample.Filled) {
 
 func (d *dashboard) searchTheTrail(f *sample.Filled) {
 	d.do("click", "Audit")
+	d.do("sees", "memory.preference.set")
 	d.do("choose", "Verdict", "denied")
 	d.submit("Search", "Seat", "builder-1")
-	d.do("misses", "coord.mission.import")
+	d.do("misses", "memory.preference.set")
 	d.do("click", "Verify the chain")
 	d.do("sees", "The chain is whole")
 	d.do("click", "Live tail")

@@ -133,7 +133,7 @@ async function post(form) {
   if (!next || !response.ok) return complain(form, next ? $(".empty p", next).textContent : text.slice(0, 300));
   answered = true;
   morph($("#page"), next, form);
-  followReply();
+  if (brokenOff) await refresh(); // the answer to Stop may be from before the reply's end
   if (!$("[data-failed]", form)) form.closest("dialog")?.close();
   point(form);
 }
