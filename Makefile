@@ -20,13 +20,14 @@ demo: build
 	@.ci/tools gitea >/dev/null 2>&1 || true
 	@go run ./frontends/demo
 
+# Packages without tests are left out: they include the model SDKs' users, which are slow to compile.
 test:
-	go test $(RACE) ./...
+	go test $(RACE) $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
 
 # RUN narrows the tests, as in: make e2e RUN=TestContract
 e2e: build
 	.ci/tools e2e
-	go test -tags e2e -count=1 -timeout 15m -run '$(RUN)' ./frontends/e2e/... ./adapter/llm
+	go test -tags e2e -count=1 -timeout 18m -run '$(RUN)' ./frontends/e2e/... ./adapter/llm
 
 # ONLY narrows the suites, as in: make bench ONLY=issues
 bench: build

@@ -84,7 +84,7 @@ func (c anthropicClient) Stream(ctx context.Context, req model.Request, token fu
 }
 
 func anthropicRequest(req model.Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(req.Model.ID), MaxTokens: int64(min(cmp.Or(req.Model.MaxOutput, 4096), 16_000))}
+	params := anthropic.MessageNewParams{Model: req.Model.ID, MaxTokens: int64(min(cmp.Or(req.Model.MaxOutput, 4096), 16_000))}
 	if req.System != "" { // with the tools before it, this is the same in every turn
 		params.System = []anthropic.TextBlockParam{{Text: req.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}}
 	}

@@ -44,7 +44,7 @@ func (db *DB) copyTable(ctx context.Context, tx pgx.Tx, table string) (int64, er
 	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+name.Sanitize()+`)`).Scan(&used); err != nil || used {
 		return 0, errors.Join(err, errors.New("the PostgreSQL database is in use already; move into a new one"))
 	}
-	rows, err := db.pool.QueryContext(ctx, `SELECT * FROM `+name.Sanitize()) //nolint:gosec // the name is the schema's own, and is quoted
+	rows, err := db.pool.QueryContext(ctx, `SELECT * FROM `+name.Sanitize()) //nolint:gosec,sqlclosecheck // the name is the schema's own, and the rows are closed below
 	if err != nil {
 		return 0, err
 	}

@@ -34,7 +34,7 @@ func (db *DB) read(ctx context.Context, statement string, args []any) (*sql.Rows
 	}
 	prepared, known := db.prepared.Load(statement)
 	if !known {
-		stmt, err := db.pool.PrepareContext(ctx, statement) //nolint:sqlclosecheck // it is closed with the pool
+		stmt, err := db.pool.PrepareContext(ctx, statement) // it is closed with the pool
 		if err != nil {
 			return nil, err
 		}

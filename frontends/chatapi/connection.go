@@ -102,8 +102,11 @@ func stream[In any](c connection, r request, call capability.Capability[In, chat
 
 func (c connection) progress(p envelope.Progress) error {
 	var e chat.Event
-	if p.Item == nil || json.Unmarshal(p.Item, &e) != nil {
+	if p.Item == nil { // a status line
 		return nil
+	}
+	if err := json.Unmarshal(p.Item, &e); err != nil {
+		return err
 	}
 	emit := func(event string, r report) {
 		r.ConversationID, r.N = e.ConversationID, e.N
