@@ -103,8 +103,9 @@ func (*Messages) Refresh(context.Context) error { return nil }
 // Flush has nothing to do: the store queues nothing.
 func (*Messages) Flush(context.Context) {}
 
-func (i inbox) Watch(ctx context.Context) func() {
-	return comms.Until(ctx, i.db.Watch(inboxTopic(i.self)))
-}
+// Arrivals returns a channel that is closed at a seat's next message, through any replica.
+func (ms *Messages) Arrivals(to comms.Address) <-chan struct{} { return ms.db.Watch(inboxTopic(to)) }
+
+func (i inbox) Watch(ctx context.Context) func() { return comms.Until(ctx, i.Arrivals(i.self)) }
 
 func inboxTopic(of comms.Address) string { return "inbox " + string(of) }

@@ -17,10 +17,16 @@ const backlog = 100
 // for them, each at most once and only while it is unread. That changes no message's
 // delivery. Its own queue has only ids and times.
 type Herald struct {
+	// Arrivals, if set, returns a channel that is closed when a seat gets mail. It is for
+	// mail that other processes store too.
+	Arrivals func(comms.Address) <-chan struct{}
+
 	queue Transport
 	mail  comms.Mailbox
 	// met holds when each seat's terminal was made, once its backlog is queued.
 	met map[comms.Address]time.Time
+	// news holds what Arrivals gave before each seat's mail was last looked at.
+	news map[comms.Address]<-chan struct{}
 }
 
 // NewHerald returns a herald of mail, which types as t does. t must have Terminals, and
@@ -33,7 +39,7 @@ func NewHerald(t Transport, mail comms.Mailbox) *Herald {
 		}
 		return m, err
 	}
-	return &Herald{t, mail, map[comms.Address]time.Time{}}
+	return &Herald{queue: t, mail: mail, met: map[comms.Address]time.Time{}, news: map[comms.Address]<-chan struct{}{}}
 }
 
 // Announcing returns t, with a notice queued for each message that it takes to a started seat.
@@ -68,8 +74,11 @@ func (h *Herald) Tell(ctx context.Context) {
 	started := h.queue.started()
 	for _, seat := range started {
 		info, err := os.Stat(h.queue.Terminals.Terminal(string(seat)))
-		if err == nil && !h.met[seat].Equal(info.ModTime()) && h.catchUp(ctx, seat) == nil {
+		if err == nil && !h.met[seat].Equal(info.ModTime()) && h.catchUp(ctx, comms.Query{To: seat, Unread: true, Limit: backlog}) == nil {
 			h.met[seat] = info.ModTime()
+		}
+		if h.Arrivals != nil {
+			h.keepUp(ctx, seat)
 		}
 	}
 	if len(started) > 0 {
@@ -77,11 +86,28 @@ func (h *Herald) Tell(ctx context.Context) {
 	}
 }
 
-// catchUp queues what came before a seat was started, or just before a crash.
-func (h *Herald) catchUp(ctx context.Context, seat comms.Address) error {
-	unread, err := h.mail.Inbox(ctx, comms.Query{To: seat, Unread: true, Limit: backlog})
-	for i := 0; i < len(unread) && err == nil; i++ {
-		err = h.enqueue(ctx, unread[i])
+// keepUp queues a seat's newest mail, if any has come since it last looked.
+func (h *Herald) keepUp(ctx context.Context, seat comms.Address) {
+	if news, looked := h.news[seat]; looked {
+		select {
+		case <-news:
+		default:
+			return
+		}
+	}
+	if news := h.Arrivals(seat); h.catchUp(ctx, comms.Query{To: seat, Limit: backlog}) == nil {
+		h.news[seat] = news
+	}
+}
+
+// catchUp queues the unread among what came past Announcing: before a seat was started,
+// just before a crash, or through another replica.
+func (h *Herald) catchUp(ctx context.Context, q comms.Query) error {
+	mail, err := h.mail.Inbox(ctx, q)
+	for i := 0; i < len(mail) && err == nil; i++ {
+		if mail[i].Delivery != comms.Acknowledged {
+			err = h.enqueue(ctx, mail[i])
+		}
 	}
 	return err
 }

@@ -19,6 +19,9 @@ func (d *Daemon) commsPorts() capability.Ports {
 	messages := d.db.Messages(d.seats)
 	post := wiring.Post{Shared: d.shared, Dir: d.State.Comms(), Terminals: &sandbox.Keeper{Dir: d.State.Sandboxes()}}
 	herald := post.Herald(messages)
+	if d.db.Shared() {
+		herald.Arrivals = messages.Arrivals
+	}
 	post.Native = func(self comms.Address) comms.Transport { return herald.Announcing(messages.For(self)) }
 	watch := func(interval time.Duration, deliver func()) {
 		d.background.Go(func() {
