@@ -17,8 +17,11 @@ const MaxMessage = 48 << 20
 // Caller says who made an HTTP request, and gives the Invoker for them.
 type Caller func(*http.Request) (name string, invoker capability.Invoker)
 
-// callerKey names the Invoker among a request's token info.
-const callerKey = "invoker"
+const (
+	// callerKey names the Invoker among a request's token info.
+	callerKey     = "invoker"
+	sessionHeader = "Mcp-Session-Id"
+)
 
 // Handler serves streamable HTTP to callers whom its own caller has let in. Each message
 // runs as whoever sent it, and a session belongs to whoever opened it. stop ends all sessions.
@@ -37,12 +40,19 @@ func Handler(config Config, caller Caller) (handler http.Handler, stop func(), _
 		name, invoker := caller(r.Context().Value(originalKey{}).(*http.Request))
 		return &auth.TokenInfo{UserID: name, Expiration: time.Now().Add(time.Hour), Extra: map[string]any{callerKey: invoker}}, nil
 	}, nil)(streams)
+	open := &sessions{server: server, ids: map[string][]string{}}
 	handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		control, admitted := http.NewResponseController(w), r.Clone(context.WithValue(r.Context(), originalKey{}, r))
 		_ = control.SetWriteDeadline(time.Time{}) // a stream, or a tool that waits, outlasts the server's limits
 		_ = control.SetReadDeadline(time.Time{})
 		admitted.Header.Set("Authorization", "Bearer admitted")
 		bound.ServeHTTP(w, admitted)
+		if id := w.Header().Get(sessionHeader); id != "" && r.Header.Get(sessionHeader) == "" {
+			name, _ := caller(r)
+			if oldest := open.opened(name, id); oldest != nil {
+				go oldest.Close() // which waits for its calls
+			}
+		}
 	})
 	return handler, func() {
 		for session := range server.Sessions() {
