@@ -83,6 +83,8 @@ type Hasher interface {
 type Desk struct {
 	Directory
 	Hasher Hasher
+	// Guess runs check, which tries a user's password, unless too many tries have just failed.
+	Guess func(userID string, check func() error) error
 	// AllowSignUp lets anyone make an account.
 	AllowSignUp bool
 	// URL is where people reach the gateway, or "" if it does not listen.

@@ -151,7 +151,11 @@ var ChangePassword = capability.Define(func() capability.Spec {
 	if err != nil {
 		return SignedIn{}, err
 	}
-	login, err := d.check(ctx, user.ID, in.Current)
+	var login Login
+	err = d.Guess(user.ID, func() (err error) {
+		login, err = d.check(ctx, user.ID, in.Current)
+		return err
+	})
 	if err == nil {
 		login.PasswordHash, err = d.hash(ctx, "newPassword", in.New)
 	}

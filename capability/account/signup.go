@@ -54,6 +54,9 @@ type FederateInput struct {
 var Federate = capability.Define(visiting("auth.session.federate", "Sign in a user whom an OpenID Connect provider has vouched for",
 	"mosaic auth session federate ada@example.test --issuer https://id.example.test --subject 42 --email-verified",
 ), func(ctx context.Context, d Desk, in FederateInput) (SignedIn, error) {
+	if capability.Current(ctx).Actor.Kind == policy.User { // or an admin could tie an identity of their own to anyone's account
+		return SignedIn{}, envelope.Denied.New("policy.denied", "only the provider vouches for a user; sign in through it")
+	}
 	login := Login{Provider: in.Issuer, Subject: in.Subject}
 	known, _, err := d.Login(ctx, login.Provider, login.Subject)
 	if err != nil {

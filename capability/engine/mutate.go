@@ -68,7 +68,9 @@ func (c *call) claim(ctx context.Context, digest string) (operation.Claim, error
 	}
 	c.Key = cmp.Or(c.Key, envelope.NewKey())
 	claim, err := c.hold(ctx, c.Key)
-	if err != nil || !envelope.GeneratedKey(c.Key) {
+	// Another call's sign-in or link cannot be handed out again, and a second does no harm.
+	repeatable := c.Spec.Confidential && c.Spec.Idempotency == capability.ProviderNative
+	if err != nil || repeatable || !envelope.GeneratedKey(c.Key) {
 		return claim, err
 	}
 	earlier, err := c.earlierKey(ctx, claim, digest)

@@ -18,6 +18,10 @@ import (
 
 const codeTooMany = "auth.too_many"
 
+func tooMany() error {
+	return envelope.Denied.New(codeTooMany, "there were too many attempts; wait ten seconds").Retry()
+}
+
 // allowance is a number of attempts, of which one comes back in each period.
 type allowance struct {
 	burst int
@@ -69,9 +73,9 @@ func (a *API) Limited(r *http.Request, next capability.Invoker) capability.Invok
 	return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, input envelope.Input) envelope.Raw {
 		email, _ := req.Arguments["email"].(string)
 		login := place + " " + envelope.Digest(strings.ToLower(email))
-		guess := req.CapabilityID == account.SignIn.ID || req.CapabilityID == account.ChangePassword.ID
+		guess := req.CapabilityID == account.SignIn.ID
 		if !a.byAddress.allow(place) || guess && !a.byLogin.allow(login) {
-			return envelope.Refuse(req, envelope.Denied.New(codeTooMany, "there were too many attempts; wait ten seconds").Retry())
+			return envelope.Refuse(req, tooMany())
 		}
 		res := next.Invoke(ctx, req, input)
 		if guess && res.Status == envelope.Succeeded {
@@ -79,6 +83,19 @@ func (a *API) Limited(r *http.Request, next capability.Invoker) capability.Invok
 		}
 		return res
 	})
+}
+
+// Guess implements account.Desk's. It counts by user, since whoever has a session can try
+// its password by any route and from anywhere.
+func (a *API) Guess(userID string, check func() error) error {
+	if !a.byLogin.allow(userID) {
+		return tooMany()
+	}
+	err := check()
+	if err == nil {
+		a.byLogin.reset(userID)
+	}
+	return err
 }
 
 // Visitor returns the Invoker through which r may sign in.

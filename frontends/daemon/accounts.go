@@ -20,7 +20,10 @@ import (
 )
 
 func (d *Daemon) accountDesk() account.Desk {
-	return account.Desk{Directory: d.accounts, Hasher: cmp.Or[account.Hasher](d.config.Hasher, password.Standard), AllowSignUp: d.config.AllowSignUp, URL: d.URL}
+	return account.Desk{
+		Directory: d.accounts, Hasher: cmp.Or[account.Hasher](d.config.Hasher, password.Standard), AllowSignUp: d.config.AllowSignUp, URL: d.URL,
+		Guess: func(userID string, check func() error) error { return d.auth.Guess(userID, check) }, // auth is set later
+	}
 }
 
 func (d *Daemon) accountPorts() capability.Ports {
