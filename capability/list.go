@@ -41,7 +41,7 @@ func (p Page) Max() int {
 	if p.All {
 		return math.MaxInt32
 	}
-	return p.Limit
+	return min(p.Limit, math.MaxInt32)
 }
 
 // Paged returns the page p of a complete set of items.

@@ -37,6 +37,8 @@ type Spec struct {
 	// Confidential keeps a mutation's output out of the ledger, because it holds a credential
 	// or a body. The same key then gets the verdict again, but no data. It is for [Define].
 	Confidential bool
+	// Kept names the members of a Confidential output that are stored all the same, such as an id.
+	Kept []string
 	// Destructive says that a mutation can remove or overwrite what exists.
 	Destructive bool
 	// What to use instead, if the capability is on its way out.

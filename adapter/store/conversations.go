@@ -72,6 +72,9 @@ func (cs *Conversations) Add(ctx context.Context, owner string, c chat.Conversat
 			VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 0, $8, $9) ON CONFLICT (id) DO UPDATE SET
 			provider = $4, model = $5, input_tokens = c.input_tokens + $6, output_tokens = c.output_tokens + $7, length = c.length + 1, updated_at = $9 RETURNING length`,
 			[]any{c.ID, owner, c.Title, c.Provider, c.Model, m.Usage.Input, m.Usage.Output, c.CreatedAt.UnixMicro(), now().UnixMicro()}, seq)
+		if err == nil && *seq == 1 && !c.UpdatedAt.IsZero() {
+			return chat.NotFound()
+		}
 		if err == nil {
 			_, err = tx.Exec(`INSERT INTO chat_messages (conversation, seq, version, message) VALUES ($1, $2, $3, $4)`, c.ID, *seq, chatMessageVersion, string(text))
 		}

@@ -28,6 +28,8 @@ type Desk struct {
 	Policy *policy.Policy
 	// OwnSite returns the topology's name for this site, if it has one.
 	OwnSite func() (string, error)
+	// ByAgent says that the gateway's agent makes the call, which text that it has read can steer.
+	ByAgent bool
 }
 
 // Session is a Desk's view of the records at one time.
@@ -132,6 +134,8 @@ func (d Desk) AskAt(id, site string) policy.Decision {
 // MayDispatch refuses an actor who may not, by this call, decide what a site's workers run.
 func (d Desk) MayDispatch(site string) error {
 	switch decision := d.AskAt(DispatchID, site); {
+	case d.ByAgent && d.Actor.Administers():
+		return envelope.Denied.New("policy.denied", "this decides what workers run, which an admin's agent never does; create the task with hold, for the admin to run `mosaic coord task dispatch`")
 	case !decision.Allowed:
 		return envelope.Denied.New("policy.denied", "this decides what workers at the site %q run, and %s; ask an operator for that grant", site, decision.Reason)
 	case decision.NeedsApproval:

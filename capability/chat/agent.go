@@ -31,7 +31,7 @@ func (a *agent) keep(ctx context.Context, m Message) (_ Message, err error) {
 	defer cancel()
 	m.Content, m.CreatedAt = strings.ToValidUTF8(m.Content, "\uFFFD"), time.Now().UTC().Truncate(time.Millisecond)
 	m.Seq, err = a.Store.Add(ctx, a.owner, a.conversation, m)
-	a.history = append(a.history, m.Message)
+	a.history, a.conversation.UpdatedAt = append(a.history, m.Message), m.CreatedAt
 	return m, err
 }
 

@@ -42,7 +42,8 @@ type Store interface {
 	Conversations(ctx context.Context, owner string, limit int) ([]Conversation, error)
 	// Messages returns the last messages up to limit, oldest first.
 	Messages(ctx context.Context, id string, limit int) ([]Message, error)
-	// Add appends a message, and saves c, which may be new, with it. It returns the message's Seq.
+	// Add appends a message, and saves c with it. It returns the message's Seq. c is new if
+	// it has no UpdatedAt; any other that has been deleted meanwhile is NotFound.
 	Add(ctx context.Context, owner string, c Conversation, m Message) (int64, error)
 	Delete(ctx context.Context, id string) error
 
@@ -66,6 +67,8 @@ type Desk struct {
 	Policy    func() *policy.Policy
 	// As returns an Invoker that calls as an actor, with the rights that it has at each call.
 	As func(policy.Actor) capability.Invoker
+	// Attend returns a context that ends as soon as an actor is shut out or demoted.
+	Attend func(context.Context, policy.Actor) (context.Context, context.CancelFunc)
 	// Open ends when the daemon stops. Replies then end, and are stored as far as they got.
 	Open context.Context
 

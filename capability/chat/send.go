@@ -35,6 +35,7 @@ var Send = capability.Define(func() capability.Spec {
 	s := spec("chat.message.send", "send", "POST /api/chat/messages", "Send a message, and get the agent's reply", " --input question.md")
 	s.Description = "The agent calls capabilities with your rights. Its reply goes on, and is stored, even if you leave."
 	s.Effect, s.Credential, s.Confidential = capability.BoundedMutation, capability.ServiceCredential, true
+	s.Kept = []string{"conversationId"}
 	s.Streams, s.Timeout = reflect.TypeFor[Event](), replyTimeout+time.Minute
 	return s
 }(), func(ctx context.Context, d *Desk, in SendInput) (Reply, error) {
@@ -77,8 +78,10 @@ func (d *Desk) untilStopped(ctx context.Context, id string) (context.Context, fu
 	ctx, cancel := context.WithCancelCause(ctx)
 	d.Store.OnStop(ctx, id, func() { cancel(errors.New("stopped")) })
 	closing := context.AfterFunc(d.Open, func() { cancel(errors.New("mosaicd was shut down")) })
+	attended, leave := d.Attend(context.WithoutCancel(ctx), capability.Current(ctx).Actor)
+	context.AfterFunc(attended, func() { cancel(errors.New("your access was changed")) })
 	late := time.AfterFunc(replyTimeout, func() { cancel(errors.New("it ran out of time")) })
-	return ctx, func() { closing(); late.Stop(); cancel(nil) }
+	return ctx, func() { closing(); late.Stop(); cancel(nil); leave() }
 }
 
 // prepare finds the conversation and the model. It stores nothing.

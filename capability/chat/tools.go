@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/bridge"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/model"
@@ -25,13 +26,14 @@ const persona = "You are the assistant in mosaic, which lets people and agents w
 
 // actingAs returns as whom the agent would call a capability, and whether it is offered at all.
 // Text that a model reads can steer it. So it never gets administration or a privileged
-// write, and a seat's shell only by a grant, even when it works for an admin.
+// write, and a seat's or a worker's shell only by a grant, even when it works for an admin.
 func (d *Desk) actingAs(actor policy.Actor, c *capability.Definition) (policy.Actor, bool) {
 	switch domain, _, _ := strings.Cut(c.ID, "."); {
 	case domain == "workspace" && actor.Kind == policy.User:
 		actor.Lane = policy.UserRole
 	case domain == "workspace" && actor.Kind == policy.Seat, c == playbook.View.Definition, c == bridge.ToolCall.Definition:
 	case c.NotATool, c.Place == capability.OnSeat, c.Access == policy.Operators, c.Effect == capability.PrivilegedMutation,
+		c.ID == brain.DispatchID && actor.Administers(),
 		slices.Contains([]string{"agent", "capability", "mcp", "workspace"}, domain):
 		return actor, false
 	}
@@ -111,6 +113,10 @@ func (k *kit) withBridged(ctx context.Context, invoker capability.Invoker) *kit 
 	}
 	k = &kit{k.policy, slices.Clip(k.tools), maps.Clone(k.toolbox)}
 	for _, tool := range desk.Tools(ctx) {
+		target := map[string]string{"server": tool.Server, "tool": tool.Name}
+		if !k.policy.Decide(policy.Query{Actor: capability.Current(ctx).Actor, Capability: bridge.ToolCall.ID, Access: bridge.ToolCall.Access, Target: target}).Allowed {
+			continue
+		}
 		k.add(model.Tool{Name: tool.Alias, Description: tool.Description, Schema: tool.Schema}, invoker, func(arguments []byte) (envelope.Request, envelope.Input, error) {
 			if len(arguments) > 0 && !jsontext.Value(arguments).IsValid() {
 				return envelope.NewRequest(bridge.ToolCall.ID), nil, envelope.Invalid.New("input.invalid", "the arguments must be one JSON object")

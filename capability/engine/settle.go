@@ -3,8 +3,12 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -97,13 +101,24 @@ func (j *journal) store(ctx context.Context, state operation.State, v verdict) {
 	defer cancel()
 	j.entry.State, j.entry.Data = state, v.data
 	if j.Spec.Confidential {
-		j.entry.Data = nil
+		j.entry.Data = only(v.data, j.Spec.Kept)
 		for i := range j.entry.Steps {
 			j.entry.Steps[i].Data = nil
 		}
 	}
 	j.entry.Diagnostics = slices.DeleteFunc(slices.Clone(v.diagnostics), aboutThisCall)
 	_ = j.claim.Save(ctx, j.entry)
+}
+
+// only returns an object with no other members than those named, or nil if there is none.
+func only(object jsontext.Value, names []string) jsontext.Value {
+	var members map[string]jsontext.Value
+	if len(names) == 0 || json.Unmarshal(object, &members) != nil {
+		return nil
+	}
+	maps.DeleteFunc(members, func(name string, _ jsontext.Value) bool { return !slices.Contains(names, name) })
+	kept, _ := json.Marshal(members, capability.OutputOptions) // it came as JSON
+	return kept
 }
 
 // aboutThisCall reports whether d would be untrue if a later call replayed it.
@@ -116,7 +131,7 @@ func (j *journal) replay() verdict {
 	if !j.readOnly {
 		j.Note("operation.replayed", "this key was already used, so this is its stored result; nothing was sent")
 	}
-	if j.entry.Data == nil && j.entry.State == operation.Succeeded {
+	if (j.entry.Data == nil || j.Spec.Confidential) && j.entry.State == operation.Succeeded {
 		j.Note("operation.confidential", "its data was given once, and is not kept")
 	}
 	v := j.conclude(j.entry.Data, nil)

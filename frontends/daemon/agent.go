@@ -34,7 +34,9 @@ func (d *Daemon) agentPorts() capability.Ports {
 	}
 	return capability.Ports{
 		capability.Supply(providers),
-		capability.Supply(&chat.Desk{Store: d.db.Conversations(), Providers: providers, Catalog: d.catalog, Policy: d.policies.Current, As: d.onBehalfOf, Open: d.calls}),
+		capability.Supply(&chat.Desk{
+			Store: d.db.Conversations(), Providers: providers, Catalog: d.catalog, Policy: d.policies.Current, As: d.onBehalfOf, Attend: d.attendActor, Open: d.calls,
+		}),
 		capability.Supply(d.db.Memory()),
 		capability.Supply(memory.Desk{Store: d.db.Memory(), Providers: providers, Model: cmp.Or(d.config.EmbeddingModel, DefaultEmbeddingModel)}),
 		capability.Supply(d.db.Logs()),
@@ -59,9 +61,12 @@ func (d *Daemon) onBehalfOf(actor policy.Actor) capability.Invoker {
 		if err != nil {
 			return d.engine.Refuse(ctx, actor, req, err)
 		}
-		return d.engine.Invoke(ctx, now, req, input)
+		return d.engine.Invoke(context.WithValue(ctx, byAgentKey{}, true), now, req, input)
 	})
 }
+
+// byAgentKey marks the context of a call that is made on an actor's behalf.
+type byAgentKey struct{}
 
 func (d *Daemon) current(ctx context.Context, actor policy.Actor) (policy.Actor, error) {
 	if actor.Kind == policy.Seat {
@@ -74,7 +79,7 @@ func (d *Daemon) current(ctx context.Context, actor policy.Actor) (policy.Actor,
 	if user.Banned || envelope.StatusOf(err) == envelope.Failed {
 		err = envelope.Denied.New("identity.disabled", "this user is banned or deleted")
 	}
-	if user.Role != policy.AdminRole {
+	if err == nil && user.Role != policy.AdminRole {
 		actor.Lane = policy.UserRole
 	}
 	return actor, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -112,21 +113,78 @@ func TestACutStreamKeepsItsTextAndFails(t *testing.T) {
 	s.Equal(s.messages(res.Data.ConversationID)[1].Content, "half a")
 }
 
-func TestTurnsAreBoundedAndABanStopsTheTools(t *testing.T) {
+func TestTurnsAreBounded(t *testing.T) {
 	var turns atomic.Int32
-	var s site
-	s = newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer {
-		if turns.Add(1) == chat.MaxTurns+2 {
-			_, _ = account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: account.UserInput{ID: "ada@example.test"}})
-		}
-		if last := req.Messages[len(req.Messages)-1]; last.Verdict == string(envelope.Denied) {
-			return modeltest.Answer{Text: last.Content}
-		}
+	s := newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer {
+		turns.Add(1)
 		return modeltest.Answer{Calls: []model.Call{{ID: "c", Name: "identity_whoami"}}}
 	}))
 	s.True(strings.Contains(s.say(s.ada(), "", "loop").Ending, "limit of 25 turns"))
 	s.Equal(turns.Load(), int32(chat.MaxTurns))
-	s.True(strings.Contains(s.say(s.ada(), "", "loop").Content, "identity.disabled"))
+}
+
+// interrupted sends a message whose reply never ends by itself, and calls f once it has begun.
+func interrupted(t *testing.T, f func(site, account.UserInput) error) (site, envelope.Result[chat.Reply]) {
+	s := newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer { return modeltest.Answer{Text: "one", Hang: true} }))
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	res, _ := chat.Send.Call(hearing(ctx, func(e chat.Event) {
+		if e.Token == "one" {
+			s.NoErr(f(s, account.UserInput{ID: mosaictest.Email("ada")}))
+		}
+	}), s.ada(), chat.SendInput{Content: "count"})
+	return s, res
+}
+
+func TestABanEndsAReply(t *testing.T) {
+	s, res := interrupted(t, func(s site, ada account.UserInput) error {
+		_, err := account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: ada})
+		return err
+	})
+	s.Equal(res.Data.Ending, "your access was changed")
+}
+
+func TestAReplyDoesNotBringADeletedUsersConversationBack(t *testing.T) {
+	s, res := interrupted(t, func(s site, ada account.UserInput) error {
+		_, err := account.UserDelete.Call(t.Context(), s.As(mosaictest.Operator), ada)
+		return err
+	})
+	s.True(res.Has("conversation.not_found"))
+}
+
+func TestABanStopsTheTools(t *testing.T) {
+	var s site
+	s = newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer {
+		_, _ = account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: account.UserInput{ID: mosaictest.Email("ada")}})
+		return modeltest.Answer{Calls: []model.Call{{ID: "c", Name: "brain_project_create", Arguments: `{"title": "Apollo"}`}}}
+	}))
+	s.say(s.ada(), "", "go")
+	s.expect(s.as(s.TokenOf("root", policy.AdminRole), "GET /api/brain/projects", ""), 200, `"items":[]`)
+}
+
+func TestAReplayedMessageNamesItsConversationAndKeepsNoText(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(modeltest.Echo))
+	first, err := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: "hello"}, capability.WithKey("once"))
+	s.True(err == nil && first.Data.Content != "")
+	again, err := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: "hello"}, capability.WithKey("once"))
+	s.True(err == nil && again.Has("operation.confidential"))
+	s.Equal(again.Data, chat.Reply{ConversationID: first.Data.ConversationID})
+}
+
+func TestAnAdminsAgentHasWorkersRunNothing(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(modeltest.Echo))
+	root := s.User("root", policy.AdminRole)
+	const task = `{"title": "Build", "runtime": "command", "command": "make"`
+	for call, want := range map[string]string{
+		"brain_task_create " + task + "}":               "an admin's agent never does",
+		"brain_task_create " + task + `, "hold": true}`: `{"status":"succeeded"`,
+		`coord_task_dispatch {"id": "1"}`:               "you have no such tool",
+	} {
+		if got := s.say(root, "", "call "+call).Content; !strings.Contains(got, want) {
+			t.Errorf("%s: want %q, got %s", call, want, got)
+		}
+	}
+	s.expect(s.as(s.TokenOf("root", policy.AdminRole), "POST /api/brain/tasks", task+"}"), 200, "succeeded")
 }
 
 func TestALongConversationIsCutToWhatTheModelTakes(t *testing.T) {

@@ -13,7 +13,7 @@ func (d *Daemon) coordPorts() capability.Ports {
 		topology, err := d.shared.Resolver.Topology()
 		return topology.Site, err
 	}
-	return capability.Ports{capability.Provide(func(_ context.Context, call *capability.Invocation) (brain.Desk, error) {
-		return brain.Desk{Store: records, Actor: call.Actor, Policy: d.policies.Current(), OwnSite: site}, nil
+	return capability.Ports{capability.Provide(func(ctx context.Context, call *capability.Invocation) (brain.Desk, error) {
+		return brain.Desk{Store: records, Actor: call.Actor, Policy: d.policies.Current(), OwnSite: site, ByAgent: ctx.Value(byAgentKey{}) != nil}, nil
 	})}
 }

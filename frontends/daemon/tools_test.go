@@ -63,7 +63,7 @@ func TestBridgedTools(t *testing.T) {
 		aliases = append(aliases, tool.Alias)
 	}
 	s.Equal(aliases, []string{"docs_git_issue_list", "search", "wipe", "a_b", "old_search"})
-	for tool, want := range map[string]string{"search": "from docs", "old_search": "from old", "wipe": "policy.denied"} {
+	for tool, want := range map[string]string{"search": "from docs", "old_search": "from old", "wipe": "you have no such tool"} {
 		s.True(strings.Contains(s.say(s.ada(), "", "call "+tool+" {}").Content, want))
 	}
 }

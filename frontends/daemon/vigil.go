@@ -18,18 +18,27 @@ type vigil struct {
 }
 
 type attendee struct {
-	request *http.Request
-	actor   policy.Actor
+	actor policy.Actor
+	// now says who the actor is by now.
+	now func() (policy.Actor, error)
 }
 
 // attend implements httpapi.Door's Attend.
 func (v *vigil) attend(ctx context.Context, r *http.Request) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
 	actor, err := v.identify(r)
 	if err != nil {
-		return ctx, cancel
+		return context.WithCancel(ctx)
 	}
-	a := &attendee{r, actor}
+	return v.watch(ctx, &attendee{actor, func() (policy.Actor, error) { return v.identify(r) }})
+}
+
+// attendActor is attend for work that goes on after its request, and its session, have ended.
+func (d *Daemon) attendActor(ctx context.Context, actor policy.Actor) (context.Context, context.CancelFunc) {
+	return d.vigil.watch(ctx, &attendee{actor, func() (policy.Actor, error) { return d.current(d.life, actor) }})
+}
+
+func (v *vigil) watch(ctx context.Context, a *attendee) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
 	v.open.Store(a, cancel)
 	return ctx, func() { v.open.Delete(a); cancel() }
 }
@@ -38,7 +47,7 @@ func (v *vigil) attend(ctx context.Context, r *http.Request) (context.Context, c
 func (v *vigil) sweep() {
 	for key, cancel := range v.open.Range {
 		a := key.(*attendee)
-		if actor, err := v.identify(a.request); envelope.StatusOf(err) == envelope.Denied || err == nil && actor != a.actor {
+		if actor, err := a.now(); envelope.StatusOf(err) == envelope.Denied || err == nil && actor != a.actor {
 			cancel.(context.CancelFunc)()
 		}
 	}
