@@ -81,9 +81,9 @@ func signOut(v *visit) {
 	v.redirect("/sign-in", "You are signed out.")
 }
 
-// changePassword stands apart from other forms: guesses are limited, and it replaces the session.
+// changePassword stands apart from other forms, since it replaces the session.
 func changePassword(v *visit) {
-	s := v.submit(v.auth.Limited(v.r, v.calls), account.ChangePassword.Definition)
+	s := v.submit(v.calls, account.ChangePassword.Definition)
 	if s.problem() != nil {
 		pageOf("preferences", loadPreferences).show(v)
 		return

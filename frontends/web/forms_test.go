@@ -71,3 +71,16 @@ func TestAChangedPasswordKeepsItsBrowserSignedIn(t *testing.T) {
 	b.header.Set("Cookie", strings.Split(changed.header.Get("Set-Cookie"), ";")[0])
 	is.Equal(b.get("/settings").status, http.StatusOK)
 }
+
+func TestGuessesAtAPasswordAreLimitedOnEveryPage(t *testing.T) {
+	b := newBrowser(t)
+	form := b.get("/settings").form("auth.account.password")
+	form.Set("currentPassword", "a wrong guess")
+	form.Set("newPassword", "a better password")
+	for range 30 {
+		if strings.Contains(b.ask(http.MethodPost, "/settings", form).body, "too many attempts") {
+			return
+		}
+	}
+	t.Error("thirty guesses in a row were all checked")
+}

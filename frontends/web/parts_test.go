@@ -91,3 +91,15 @@ func TestThePolicyInTheEditorIsTheOneInForce(t *testing.T) {
 	is.New(t).Equal(edited, shown.Document)
 	is.New(t).True(strings.Contains(policyText(shown), `"lanes": ["implementer", "orchestrator"]`))
 }
+
+func TestExactSpellsOutWhatLeavesNoMark(t *testing.T) {
+	for text, want := range map[string]string{
+		"a\U000E0100b":       "a⟨U+E0100⟩b",
+		"a\u3164=1":          "a⟨U+3164⟩=1",
+		"a\uFE0F":            "a⟨U+FE0F⟩",
+		"\u2714\uFE0F\uFE0F": "\u2714\uFE0F⟨U+FE0F⟩",
+		"e\u0301\t日本\n":      "e\u0301\t日本\n",
+	} {
+		is.New(t).Equal(exact(text), want)
+	}
+}

@@ -81,13 +81,12 @@ type oneSeat struct {
 	Output *reading[seat.Log]
 	Inbox  *reading[capability.List[comms.Message]]
 	Calls  *reading[capability.List[audit.Event]]
-	Token  *identity.Token
 }
 
 func loadSeat(v *visit) (s oneSeat, err error) {
 	name, few := identity.SeatInput{Seat: v.r.PathValue("name")}, capability.Page{Limit: 10}
 	s = oneSeat{
-		Fleet: readFleet(v, capability.Everything), Token: shown(v, identity.TokenCreate),
+		Fleet:  readFleet(v, capability.Everything),
 		Output: read(v, seat.Logs, seat.LogsInput{SeatInput: name}),
 		Inbox:  read(v, comms.InboxView, comms.InboxInput{Address: comms.Address(name.Seat), Page: few}),
 		Calls:  read(v, audit.EventList, audit.ListInput{Filter: audit.Filter{Seat: name.Seat}, Page: few}),

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
 	"github.com/mosaicstack/mosaic/capability/discovery"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/frontends/authapi"
@@ -70,6 +71,9 @@ func (v *visit) submit(invoker capability.Invoker, d *capability.Definition, opt
 	if err != nil {
 		s.result = envelope.Refuse(req, err)
 		return s
+	}
+	if d.ID == account.ChangePassword.ID { // any page takes any form, so guesses are limited here
+		invoker = v.auth.Limited(v.r, invoker)
 	}
 	v.allow(d.Deadline(req))
 	s.result = invoker.Invoke(v.ctx, req, input)

@@ -123,14 +123,24 @@ func shorten(most int, text string) string {
 // exact spells out the characters that cannot be seen, or that would reorder the text around them.
 func exact(text string) string {
 	var out strings.Builder
+	var before rune
 	for _, c := range withLineFeeds(text) {
-		if c != '\n' && c != '\t' && unicode.In(c, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+		if unseen(c, before) {
 			fmt.Fprintf(&out, "⟨%U⟩", c)
 		} else {
 			out.WriteRune(c)
 		}
+		before = c
 	}
 	return out.String()
+}
+
+// unseen reports whether c leaves no mark. The selector that makes an emoji of a symbol does.
+func unseen(c, before rune) bool {
+	if c == '\n' || c == '\t' || c == '\uFE0F' && unicode.Is(unicode.So, before) {
+		return false
+	}
+	return unicode.In(c, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 func capitalised(text string) string {

@@ -200,6 +200,9 @@ func TestAnApprovalWarnsOfAPullRequestThatHasMoved(t *testing.T) {
 	b.Forge.Commit("builder-1/empty-config", "late.txt", "a\u202eb\n")
 	page := b.get("/approvals/" + f.Approval).body
 	is.True(strings.Contains(page, warning) && strings.Contains(page, "a⟨U&#43;202E⟩b"))
+	b.ask(http.MethodPost, "/approvals/"+f.Approval, answer{body: page}.form("approval.request.approve"))
+	page = b.get("/approvals/" + f.Approval).body
+	is.True(strings.Contains(page, ">approved<") && strings.Contains(page, warning))
 }
 
 func TestTheTrailHidesOnlyItsViewersOwnBrowsing(t *testing.T) {
