@@ -25,7 +25,7 @@ type TaskUpdateInput struct {
 // TaskUpdate changes a task.
 var TaskUpdate = capability.Define(Writes(capability.Spec{
 	ID: "brain.task.update", Route: "PATCH /api/brain/tasks/{id}", Summary: "Change, share, cancel or retry a task", Destructive: true,
-	Description: "It cannot complete a task that has gates, nor change the gates of one that a worker has claimed. " +
+	Description: "It cannot complete a task that has gates, nor change the gates of one that is dispatched to workers. " +
 		"To change or retry a dispatched task takes the grant to dispatch it.",
 	Examples: []string{"mosaic brain task update 1a2b3c4d5e6f708192a3b4c5 --status completed", "mosaic brain task update 1a2b3c4d5e6f708192a3b4c5.build --status pending --max-attempts 5"},
 }), func(ctx context.Context, d Desk, in TaskUpdateInput) (Summary, error) {
@@ -65,14 +65,19 @@ func (s Session) mayChange(before, after Task) error {
 	switch {
 	case reflect.DeepEqual(before.Task, after.Task):
 		return nil
-	case (before.Claims > 0 || before.Status == macp.Completed) && !slices.Equal(before.QualityGates, after.QualityGates):
-		return envelope.Denied.New("task.gates_fixed", "the task has been claimed or completed, so its gates stay as they are; cancel it, and create another")
+	case before.gatesFixed() && !slices.Equal(before.QualityGates, after.QualityGates):
+		return envelope.Denied.New("task.gates_fixed", "the task has been dispatched or completed, so its gates stay as they are; cancel it, and create another")
 	case before.Lease != nil:
 		return errLeased()
 	case before.Site != "":
 		return s.MayDispatch(before.Site)
 	}
 	return nil
+}
+
+// gatesFixed reports whether the task has gone to workers, or someone has taken or done it.
+func (t Task) gatesFixed() bool {
+	return t.Site != "" && t.Runnable() || t.Claims > 0 || t.Status == macp.Completed
 }
 
 func errLeased() error {

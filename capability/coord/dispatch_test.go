@@ -71,8 +71,12 @@ func TestAnAgentsWordCompletesNoGatedTask(t *testing.T) {
 		refused(by, "task.gated", brain.TaskUpdate, setting(lease.ID, "completed"))
 		refused(by, "task.gates_fixed", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(lease.ID), Work: brain.Work{Gates: []string{"true"}}})
 	}
-	both := setting(strings.TrimSuffix(lease.ID, "a")+"b", "completed")
-	both.QualityGates = &[]macp.Gate{}
+	ungate := brain.Work{QualityGates: &[]macp.Gate{}}
+	refused(op, "task.gates_fixed", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(strings.TrimSuffix(lease.ID, "a") + "b"), Work: ungate}) // not yet claimed
+	held := importing(gated("c", "test"))
+	held.Hold = true
+	both := setting(must(op, coord.MissionImport, held).ID+".c", "completed")
+	both.Work = ungate
 	refused(op, "task.gated", brain.TaskUpdate, both)
 
 	judge := op.seat("judge")
