@@ -58,10 +58,10 @@ func (r Runner) Run(ctx context.Context, task Task) (Report, error) {
 	if err := task.Normalize(); err != nil {
 		return report, err
 	}
-	revision, passed := r.Shell.Revision(ctx), true
+	passed := true
 	for _, gate := range task.QualityGates {
 		gate.TimeoutSeconds = cmp.Or(gate.TimeoutSeconds, task.TimeoutSeconds)
-		result, err := r.announced(ctx, task.ID, gate, revision)
+		result, err := r.announced(ctx, task.ID, gate, r.Shell.Revision(ctx)) // an earlier gate may have changed it
 		if result.Outcome != "" {
 			report.GateResults = append(report.GateResults, result)
 		}

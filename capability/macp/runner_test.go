@@ -61,6 +61,18 @@ func TestEveryGateRunsAndIsRecorded(t *testing.T) {
 	is.True(len(items[2].ID) == 36 && string(items[2].Metadata["commit"]) == `"`+first.Commit+`"`)
 }
 
+func TestAResultShowsWhatAnEarlierGateChanged(t *testing.T) {
+	t.Parallel()
+	is, h := is.New(t), mosaictest.New(t)
+	h.WriteFile("code", "bad")
+	h.Git("init", "--quiet")
+	h.Git("add", "code")
+	h.Git("commit", "--quiet", "-m", "start")
+	report, err := macp.Runner{Shell: shell.Shell{Dir: h.Dir}}.Run(t.Context(), task(macp.Gate{Command: "echo good > code"}, macp.Gate{Command: "grep good code"}))
+	is.NoErr(err)
+	is.True(!report.GateResults[0].Dirty && report.GateResults[1].Dirty)
+}
+
 func TestNoProcessOutlivesItsGate(t *testing.T) {
 	t.Parallel()
 	is, dir := is.New(t), t.TempDir()

@@ -112,7 +112,13 @@ func (b Bench) judgeCommit(ctx context.Context, commit string, only []string) ([
 	if err != nil {
 		return nil, err
 	}
-	return b.run(ctx, tree, file, only)
+	results, err := b.run(ctx, tree, file, only)
+	for i := 1; i < len(results); i++ {
+		if r := &results[i]; r.Passed && r.Revision != results[0].Revision {
+			r.Passed, r.Outcome, r.Reason = false, macp.GateNotRun, "an earlier rail changed tracked files, so this one did not judge the commit; commit those changes, or make that rail only check"
+		}
+	}
+	return results, err
 }
 
 func (b Bench) run(ctx context.Context, tree Tree, file File, only []string) (results []Result, err error) {

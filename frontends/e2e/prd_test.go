@@ -128,6 +128,13 @@ func TestRailsJudgeWhatIsPushed(t *testing.T) {
 	expect(t, s.call("rails", "check", "--commit", "no-such"), envelope.Invalid)
 }
 
+func TestRailsDoNotPassWhatAnEarlierRailMended(t *testing.T) {
+	t.Parallel()
+	newProject(t).sh(1, `mkdir .mosaic; echo bad > code
+		echo '{"schemaVersion": 1, "rails": [{"name": "fix", "gate": "echo good > code"}, {"name": "test", "gate": "grep good code"}]}' > .mosaic/rails.json
+		git add -A; git commit -qm Start; mosaic rails init; git push origin main`, "did not judge the commit", "did not pass: test")
+}
+
 func TestRailsLeaveOtherHooksAlone(t *testing.T) {
 	t.Parallel()
 	const theirs = `printf '#!/bin/sh\necho "theirs: $1 $(cat)"; test ! -e ~/veto\n' > ~/theirs; chmod +x ~/theirs; `
