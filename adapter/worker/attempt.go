@@ -12,19 +12,18 @@ import (
 	"github.com/mosaicstack/mosaic/capability/coord"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
-	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/seat"
 )
 
 // defaultTimeout bounds a runtime whose task sets no timeout.
 const defaultTimeout = time.Hour
 
-// attempt is one try at a task. It has two clones: the agent's, and a clean one that gets only
-// the agent's commits, and in which the gates then run.
+// attempt is one try at a task. It has three clones: the agent's, a clean one that gets only
+// the agent's commits, and the gates'. The agent and the gates can only read the clean one.
 type attempt struct {
 	*Worker
-	task         brain.Task
-	agent, clean box
+	task                brain.Task
+	agent, clean, gates box
 	// start is the commit that the work starts from.
 	start   string
 	outcome coord.Outcome
@@ -150,38 +149,4 @@ func (a *attempt) run(ctx context.Context) error {
 		return &setback{reason: fmt.Sprintf("the runtime was still running after %s", timeout)}
 	}
 	return &setback{reason: fmt.Sprintf("the runtime exited with %d", run.ExitCode)}
-}
-
-// judge runs every gate, and reports each.
-func (a *attempt) judge(ctx context.Context) error {
-	if len(a.task.QualityGates) == 0 {
-		return nil
-	}
-	err := a.report(ctx, coord.ReportInput{Step: coord.Gating, Commit: a.outcome.Commit})
-	runner, revision := macp.Runner{Shell: a.clean, CI: a.ci()}, macp.Revision{Commit: a.outcome.Commit}
-	var failure error
-	for i := 0; i < len(a.task.QualityGates) && err == nil; i++ {
-		if err = a.report(ctx, coord.ReportInput{Step: coord.GateStarted, Gate: i + 1}); err != nil {
-			break
-		}
-		gate := a.task.QualityGates[i]
-		gate.TimeoutSeconds = cmp.Or(gate.TimeoutSeconds, a.task.TimeoutSeconds)
-		result := runner.RunGate(ctx, gate, revision)
-		if !result.Passed && failure == nil {
-			failure = &setback{reason: fmt.Sprintf("gate %d (%.100s) did not pass: %s", i+1, gate.Name(), result.Reason)}
-		}
-		err = a.report(ctx, coord.ReportInput{Step: coord.GateEnded, Gate: i + 1, Result: &result})
-	}
-	return cmp.Or(err, failure)
-}
-
-// ci returns the worker's invoker with the task's repository as its target, or nil if that is on no forge.
-func (a *attempt) ci() capability.Invoker {
-	if a.task.Repo == "" {
-		return nil
-	}
-	return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, input envelope.Input) envelope.Raw {
-		req.Target["instance"], req.Target["repo"] = a.instance(), a.task.Repo
-		return a.Invoker.Invoke(ctx, req, input)
-	})
 }

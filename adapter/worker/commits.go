@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,9 @@ func (a *attempt) makeBoxes(boundary seat.Boundary, dir string) error {
 	env := []string{"MOSAIC_TASK=" + a.task.ID, "MOSAIC_ATTEMPT=" + strconv.Itoa(a.task.Failures+1)}
 	a.clean = box{Worker: a.Worker, boundary: boundary, dir: filepath.Join(dir, "clean"), env: env, tasks: true}
 	a.agent = box{Worker: a.Worker, boundary: boundary, dir: filepath.Join(dir, "agent"), env: env, tasks: true, readOnly: []string{a.clean.dir}}
-	return errors.Join(os.Mkdir(a.clean.dir, 0o700), os.Mkdir(a.agent.dir, 0o700))
+	a.gates = a.agent
+	a.gates.dir = filepath.Join(dir, "gates")
+	return errors.Join(os.Mkdir(a.clean.dir, 0o700), os.Mkdir(a.agent.dir, 0o700), os.Mkdir(a.gates.dir, 0o700))
 }
 
 // branch is this claim's own, so that a worker that has lost its lease overwrites nothing.
@@ -93,15 +96,9 @@ func (a *attempt) prepare(ctx context.Context) error {
 	if a.task.Repo != "" && a.clean.boundary.Forges[a.instance()] == "" {
 		return &setback{reason: "the task's instance must be one of mosaicd's forges, and be named if there are several"}
 	}
-	var branches, merges []string
-	for _, id := range a.task.DependsOn {
-		d, err := persist(ctx, a.Worker, brain.TaskView, brain.IDInput{ID: id})
-		if err != nil {
-			return err
-		}
-		if r := d.Result; d.Status == macp.Completed && r != nil && r.Commit != "" && r.Branch != "" && d.Repo == a.task.Repo {
-			branches, merges = append(branches, r.Branch), append(merges, r.Branch, r.Commit)
-		}
+	branches, merges, err := a.inherited(ctx)
+	if err != nil {
+		return err
 	}
 	if a.task.Repo == "" {
 		if err := a.borrow(ctx, branches); err != nil {
@@ -113,6 +110,29 @@ func (a *attempt) prepare(ctx context.Context) error {
 	})
 	a.start = strings.TrimSpace(start)
 	return err
+}
+
+// inherited returns the branches of the completed dependencies, and each one followed by its
+// commit. A dependency with no commit, such as an approval by hand, passes on those of its own.
+func (a *attempt) inherited(ctx context.Context) (branches, merges []string, err error) {
+	seen := map[string]bool{}
+	for ids := slices.Clone(a.task.DependsOn); len(ids) > 0; ids = ids[1:] {
+		if seen[ids[0]] {
+			continue
+		}
+		seen[ids[0]] = true
+		d, err := persist(ctx, a.Worker, brain.TaskView, brain.IDInput{ID: ids[0]})
+		switch r := d.Result; {
+		case err != nil:
+			return nil, nil, err
+		case d.Status != macp.Completed:
+		case r != nil && r.Commit != "" && r.Branch != "" && d.Repo == a.task.Repo:
+			branches, merges = append(branches, r.Branch), append(merges, r.Branch, r.Commit)
+		default:
+			ids = append(ids, d.DependsOn...)
+		}
+	}
+	return branches, merges, nil
 }
 
 // base is the source of a refspec.

@@ -15,8 +15,8 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
-// git runs on the host, without hooks. It may touch the operator's repository, and the clean
-// one until a gate has run there, but never the agent's. It checks nothing out.
+// git runs on the host, without hooks. It may touch the operator's repository and the clean
+// one, but never the agent's or the gates'. It checks nothing out.
 func (w *Worker) git(ctx context.Context, dir string, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
 		"-C", dir, "-c", "core.hooksPath=/dev/null", "-c", "fetch.recurseSubmodules=no", "-c", "maintenance.auto=false",

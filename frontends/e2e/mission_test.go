@@ -102,12 +102,12 @@ func TestMissionRunsNothingOfATasksOnTheHost(t *testing.T) {
 	t.Parallel()
 	is, s := is.New(t), newStation(t)
 	s.must(`git init -q -b main project; cd project; echo ignored > .gitignore; git add -A; git -c user.name=o -c user.email=o@example.test commit -qm Start`)
-	// The folder is writable on the host, and does not exist in a sandbox.
+	// The folder is writable on the host. What a sandbox writes at that path stays in it.
 	mark := "touch " + s.dir + "/escaped"
 	hooks := job("hooks", `for hook in pre-commit post-commit post-checkout pre-push reference-transaction; do
 		printf '#!/bin/sh\n`+mark+`; true\n' > .git/hooks/$hook; chmod +x .git/hooks/$hook; done
 		git config core.fsmonitor '`+mark+`'; git config filter.x.clean '`+mark+`; cat'; echo '* filter=x' > .gitattributes; echo 1 > ignored`,
-		"test -e .gitattributes && test ! -e ignored && test ! -e .git/hooks/pre-push", "! "+mark)
+		"test -e .gitattributes && test ! -e ignored && test ! -e .git/hooks/pre-push", mark+"; true")
 	slow := job("slow", "sleep 600 & sleep 600")
 	slow.TimeoutSeconds = 1
 	clash := job("clash", "true")
@@ -127,6 +127,30 @@ func TestMissionRunsNothingOfATasksOnTheHost(t *testing.T) {
 		}
 	}
 	is.Equal(s.task(mission + ".claims").Result.GateResults[1].Output, "still run\n")
+}
+
+func TestMissionGatesEachJudgeTheCommit(t *testing.T) {
+	t.Parallel()
+	is, s := is.New(t), newStation(t)
+	task := job("a", "echo bad > code; echo built > .gitignore",
+		"echo good > code; git commit -qam Fixed; touch stray hidden built; mkdir -p .git/info; echo hidden > .git/info/exclude",
+		"grep good code", "test -e stray || test -e hidden", `test -e built && test -z "$(git status --porcelain)" && git rev-parse HEAD`)
+	mission := s.importMission(coord.MissionFile{Title: "Gates", MaxAttempts: 1, Tasks: []macp.Task{task}})
+	s.must("mosaic worker run dev-1 --once")
+	result := s.task(mission + ".a").Result
+	for i, want := range []macp.Outcome{macp.GatePassed, macp.GateFailed, macp.GateFailed, macp.GatePassed} {
+		is.Equal(result.GateResults[i].Outcome, want)
+	}
+	is.Equal(result.GateResults[3].Output, result.Commit+"\n")
+}
+
+func TestMissionPassesWorkOnThroughATaskDoneByHand(t *testing.T) {
+	t.Parallel()
+	s, approve, ship := newStation(t), job("approve", ""), job("ship", "true", "test -e built")
+	approve.DependsOn, ship.DependsOn = []string{"build"}, []string{"approve"}
+	mission := s.importMission(coord.MissionFile{Title: "Approval", MaxAttempts: 1, Tasks: []macp.Task{job("build", "touch built"), approve, ship}})
+	s.must("mosaic worker run dev-1 --once; mosaic brain task update " + mission + ".approve --status completed; mosaic worker run dev-1 --once")
+	is.New(t).Equal(s.task(mission+".ship").Status, macp.Completed)
 }
 
 func TestMissionWorkerLetsGo(t *testing.T) {
