@@ -13,7 +13,8 @@ import (
 
 // restoreScript takes the clean checkout, and makes the current folder hold its commit. It trusts
 // no .git that a gate has had. Ignored files and installed packages stay, and unchanged files keep their times.
-const restoreScript = `rm -rf .git; git clone -q --bare --shared "$1" .git; git config core.bare false; git remote remove origin
+const restoreScript = `find . -type d ! -perm -700 -exec chmod u+rwx {} \;
+rm -rf .git; git clone -q --bare --shared "$1" .git; git config core.bare false; git remote remove origin
 git reset >/dev/null; git reset -q --hard; git clean -ffdq -e node_modules -e .venv`
 
 // judge runs every gate, and reports each.

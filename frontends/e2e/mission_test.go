@@ -133,7 +133,7 @@ func TestMissionGatesEachJudgeTheCommit(t *testing.T) {
 	t.Parallel()
 	is, s := is.New(t), newStation(t)
 	task := job("a", "echo bad > code; echo built > .gitignore",
-		"echo good > code; git commit -qam Fixed; touch stray hidden built; mkdir -p .git/info; echo hidden > .git/info/exclude",
+		"echo good > code; git commit -qam Fixed; mkdir -p stray/in .git/info; chmod a-w stray; touch hidden built; echo hidden > .git/info/exclude",
 		"grep good code", "test -e stray || test -e hidden", `test -e built && test -z "$(git status --porcelain)" && git rev-parse HEAD`)
 	mission := s.importMission(coord.MissionFile{Title: "Gates", MaxAttempts: 1, Tasks: []macp.Task{task}})
 	s.must("mosaic worker run dev-1 --once")
