@@ -6,6 +6,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 // MaxPage is the most bytes of a page that are read.
@@ -37,7 +38,7 @@ var Fetch = capability.Define(capability.Spec{
 	ID: "egress.fetch", Summary: "Get a web page as text",
 	Description: "Its host needs a grant of egress.connect too. A redirect is returned, not followed.",
 	Examples:    []string{"mosaic egress fetch https://docs.example.test/guide"},
-	Effect:      capability.Read, Place: capability.BrokerOnly,
+	Effect:      capability.Read, Access: policy.Named, Place: capability.BrokerOnly,
 }, func(ctx context.Context, browser Browser, in FetchInput) (Page, error) {
 	address, err := url.Parse(in.URL)
 	if err != nil || address.User != nil {
