@@ -38,6 +38,8 @@ func (h *Harness) startBroker() {
 	}
 	if database := storetest.New(h.t); database.Postgres() {
 		config.Database = string(database)
+	} else {
+		storetest.Seed(h.t, daemon.State(config.StateDir).Database())
 	}
 	for _, adjust := range h.config.daemon {
 		adjust(&config)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/matryer/is"
@@ -35,6 +36,32 @@ func New(t testing.TB) Database {
 	is.New(t).NoErr(err)
 	return Database(address)
 }
+
+// Seed puts an empty, migrated SQLite database at a path. Copying one is many times quicker
+// than migrating, which a suite with a daemon for each test would do a thousand times.
+func Seed(t testing.TB, path string) {
+	t.Helper()
+	content, err := migrated()
+	is.New(t).NoErr(err)
+	is.New(t).NoErr(os.WriteFile(path, content, 0o600))
+}
+
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "mosaic-store-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "db")
+	db, err := Database(path).TryOpen(context.Background())
+	if err == nil {
+		err = db.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
 
 // NewSchema makes an empty schema on a server, and returns a URL that selects it.
 func NewSchema(ctx context.Context, server string) (string, error) {
