@@ -6,10 +6,8 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VERSION)
-# The race detector needs a C compiler.
-RACE := $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo -race)
 
-.PHONY: build demo test e2e bench lint cover docs fuzz
+.PHONY: build demo test race e2e bench lint cover docs fuzz
 
 # The tag drops a rule of the validator that we do not use, and that keeps the linker from
 # removing unused methods.
@@ -22,7 +20,12 @@ demo: build
 
 # Packages without tests are left out: they include the model SDKs' users, which are slow to compile.
 test:
-	go test $(RACE) $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+	go test $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+
+# The packages in which goroutines share state. The race detector needs a C compiler.
+race:
+	go test -race ./capability ./capability/engine ./capability/coord ./transport/... ./frontends/daemon ./frontends/mcp \
+		./adapter/broker ./adapter/store ./adapter/fileledger ./adapter/gitea ./adapter/jobs
 
 # RUN narrows the tests, as in: make e2e RUN=TestContract
 e2e: build

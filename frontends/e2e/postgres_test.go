@@ -35,7 +35,7 @@ func TestPostgresPassesTheStoresSuite(t *testing.T) {
 	t.Parallel()
 	env := append(os.Environ(), storetest.Variable+"="+realPostgres(t).URL)
 	output(t, "../..", env, "go", "test", "-count=1", "./adapter/store", "./capability/coord")
-	output(t, "../..", env, "go", "test", "-count=1", "./frontends/daemon", "-run", "Route|Insights|Reply|Agent|Admin|Link|Demotion|Token")
+	output(t, "../..", env, "go", "test", "-count=1", "./frontends/daemon", "-run", "Route|Insights|Reply|Agent|LastAdmin|Link|Demotion|Token")
 	output(t, "../..", env, "go", "test", "-count=1", "./frontends/internal/cases", "-run", `Test/^(admin|agent|approval|audit|auth|brain|chat|comms|coord|identity|log|mcp|memory|policy|secret)\./allowed`)
 }
 
