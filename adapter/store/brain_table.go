@@ -93,11 +93,12 @@ func (t table[T]) selection(f brain.Filter) (string, []any) {
 	s.match("mission", f.Mission)
 	s.match("project", f.Project)
 	narrow := len(s.terms) > 0 || f.Status != "" && f.Status != macp.Pending && f.Status != macp.Completed
-	if f.Status != "" && f.ID+f.Queue == "" && f.Mission+f.Project != "" { // the status is in their index
+	switch {
+	case f.Status != "" && f.ID+f.Queue == "" && f.Mission+f.Project != "": // the status is in their index
 		s.terms = append(s.terms, `status = `+s.bind(string(f.Status)))
-	} else if narrow || f.Audience == "" {
+	case narrow || f.Audience == "":
 		s.match("status", string(f.Status))
-	} else if f.Status != "" { // most tasks have it, so the audience is narrower
+	case f.Status != "": // most tasks have it, so the audience is narrower
 		s.terms = append(s.terms, `status || '' = `+s.bind(string(f.Status)))
 	}
 	if f.After > 0 {

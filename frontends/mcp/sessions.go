@@ -24,7 +24,7 @@ type sessions struct {
 func (s *sessions) opened(caller, id string) (oldest *sdk.ServerSession) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ids := append(s.ids[caller], id)
+	ids := append(slices.Clip(s.ids[caller]), id)
 	if len(ids) > MaxSessions {
 		open := map[string]*sdk.ServerSession{}
 		for session := range s.server.Sessions() {
