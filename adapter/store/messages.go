@@ -91,10 +91,8 @@ func (ms *Messages) Inbox(ctx context.Context, q comms.Query) ([]comms.Message, 
 
 // Acknowledge implements comms.Mailbox.
 func (ms *Messages) Acknowledge(ctx context.Context, m comms.Message) error {
-	return ms.db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.Exec(`UPDATE messages SET acknowledged = TRUE WHERE id = $1`, m.ID)
-		return err
-	})
+	_, err := ms.db.exec(ctx, `UPDATE messages SET acknowledged = TRUE WHERE id = $1`, m.ID)
+	return err
 }
 
 // Refresh has nothing to do: the store is never behind.

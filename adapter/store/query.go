@@ -43,6 +43,16 @@ func (db *DB) read(ctx context.Context, statement string, args []any) (*sql.Rows
 	return prepared.(*sql.Stmt).QueryContext(ctx, args...)
 }
 
+// exec makes a write of one statement, and reports whether it changed a row.
+func (db *DB) exec(ctx context.Context, statement string, args ...any) (bool, error) {
+	changed := new(int64)
+	err := db.Write(ctx, func(tx *Tx) (err error) {
+		*changed, err = tx.Exec(statement, args...)
+		return err
+	})
+	return err == nil && *changed > 0, err
+}
+
 // Rows is query inside a write: it sees what the job has written so far.
 func Rows[T any](tx *Tx, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
 	stmt, err := tx.prepare(statement, args) //nolint:sqlclosecheck // kept with the connection

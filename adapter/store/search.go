@@ -40,13 +40,3 @@ func find[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), s
 	}
 	return query(ctx, db, scan, "SELECT "+s.columns+" FROM "+from+" WHERE "+strings.Join(tests, " AND ")+" ORDER BY "+order+" DESC LIMIT $1", args...)
 }
-
-// exec makes a write of one statement, and reports whether it changed a row.
-func (db *DB) exec(ctx context.Context, statement string, args ...any) (bool, error) {
-	changed := new(int64)
-	err := db.Write(ctx, func(tx *Tx) (err error) {
-		*changed, err = tx.Exec(statement, args...)
-		return err
-	})
-	return err == nil && *changed > 0, err
-}

@@ -98,12 +98,10 @@ func (a *Accounts) Close(ctx context.Context, token redact.Secret) error {
 
 // PutLink implements account.Directory.
 func (a *Accounts) PutLink(ctx context.Context, token redact.Secret, link account.Link) error {
-	return a.db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.Exec(`INSERT INTO verifications (user_id, purpose, digest, expires_at) VALUES ($1, $2, $3, $4)
+	_, err := a.db.exec(ctx, `INSERT INTO verifications (user_id, purpose, digest, expires_at) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (user_id, purpose) DO UPDATE SET digest = excluded.digest, expires_at = excluded.expires_at`,
-			link.UserID, string(link.Purpose), envelope.Digest(token), link.ExpiresAt.UnixMicro())
-		return err
-	})
+		link.UserID, string(link.Purpose), envelope.Digest(token), link.ExpiresAt.UnixMicro())
+	return err
 }
 
 // TakeLink implements account.Directory.

@@ -16,10 +16,8 @@ func scanToken(rows *sql.Rows) (t identity.Token, err error) {
 
 // AddToken implements identity.Tokens.
 func (a *Accounts) AddToken(ctx context.Context, value redact.Secret, t identity.Token) error {
-	return a.db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.Exec(`INSERT INTO seat_tokens (digest, id, seat, created_at) VALUES ($1, $2, $3, $4)`, envelope.Digest(value), t.ID, t.Seat, t.CreatedAt.UnixMicro())
-		return err
-	})
+	_, err := a.db.exec(ctx, `INSERT INTO seat_tokens (digest, id, seat, created_at) VALUES ($1, $2, $3, $4)`, envelope.Digest(value), t.ID, t.Seat, t.CreatedAt.UnixMicro())
+	return err
 }
 
 // Tokens implements identity.Tokens.

@@ -5,7 +5,6 @@ package harness
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/discovery"
@@ -38,9 +37,7 @@ func (r Rules) unasked() []*capability.Definition {
 }
 
 // ToolName is a capability's name in mosaic's MCP server.
-func ToolName(d *capability.Definition) string {
-	return strings.ReplaceAll(strings.ReplaceAll(d.ID, ".", "_"), ":", "_")
-}
+func ToolName(d *capability.Definition) string { return capability.ToolName(d.ID) }
 
 // Desk is the caller's side: its configuration, and its way to ask what it may do.
 type Desk struct {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -51,12 +49,12 @@ func seats(b *bench) {
 			func() { s.run("mosaic", "seat", "run", "dev", "--workspace", "work", "--", "sh", "-ec", command()) },
 			func() { script("cd work; PATH=/usr/bin:/bin; %s", command()) })
 	}
-	before, pushed := peakResident(b, daemon.Process.Pid), 0
+	before, pushed := peakMemory(b, daemon.Process.Pid).value, 0
 	t := both(func() string { pushed++; return "git -C source push -q " + urls[pushed-1] + " HEAD:refs/heads/large" })
 	report(fmt.Sprintf("push %d MiB", packMiB), ms(t[0]), "git, directly", ms(t[1]), atMost(1.25))
 	t = both(func() string { return "git clone -q --bare " + urls[0] + " copy; rm -rf copy" })
 	report(fmt.Sprintf("clone %d MiB", packMiB), ms(t[0]), "git, directly", ms(t[1]), atMost(1.25))
-	report("mosaicd's peak memory grows by", figure{peakResident(b, daemon.Process.Pid) - before, "MiB"}, "the limit", figure{30, "MiB"}, atMost(1))
+	report("mosaicd's peak memory grows by", figure{peakMemory(b, daemon.Process.Pid).value - before, "MiB"}, "the limit", figure{30, "MiB"}, atMost(1))
 }
 
 // bareSeat returns a command of bubblewrap alone, with a seat's namespaces and mounts. It
@@ -76,15 +74,4 @@ func bareSeat(program string) string {
 	}
 	return command + " --ro-bind .config/mosaic/config.json /home/seat/.config/mosaic/config.json --bind work /workspace " +
 		"--ro-bind state/seats/dev /run/mosaic --ro-bind " + program + " /opt/mosaic/bin/mosaic --remount-ro /dev --remount-ro / --chdir /workspace"
-}
-
-// peakResident returns the most MiB that a process has had in memory.
-func peakResident(b *bench, pid int) float64 {
-	status, err := os.ReadFile(filepath.Join("/proc", fmt.Sprint(pid), "status"))
-	b.Must(err)
-	var kib float64
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	_, err = fmt.Sscan(rest, &kib)
-	b.Must(err)
-	return kib / 1024
 }
