@@ -7,7 +7,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VERSION)
 
-.PHONY: build demo test race e2e bench lint cover docs fuzz
+.PHONY: build demo test race e2e bench lint cover docs fuzz soak
 
 # The tag drops a rule of the validator that we do not use, and that keeps the linker from
 # removing unused methods.
@@ -50,6 +50,10 @@ cover:
 # Rewrites the reference pages and the catalog's snapshots.
 docs:
 	go test ./frontends/app ./capability/macp -update
+
+# Twenty minutes of mixed load, with kills, full disks and failing providers. It mounts, so it needs root.
+soak: build
+	go test -tags e2e -count=1 -timeout 30m -v -run '^TestSoak$$' ./frontends/e2e -soak 20m
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \

@@ -35,7 +35,12 @@ type deployment struct {
 }
 
 func deploy(t *testing.T, prepare func(*launch.Daemon), flags ...string) deployment {
-	is, s := is.New(t), newShell(t)
+	return deployBefore(newShell(t), prepare, flags...)
+}
+
+// deployBefore is deploy with the forge of a shell.
+func deployBefore(s shell, prepare func(*launch.Daemon), flags ...string) deployment {
+	t, is := s.t, is.New(s.t)
 	s.Forge.AddIssue(gittest.Issue{Title: "Thread"})
 	dir, err := os.MkdirTemp("", "mosaicd-") //nolint:usetesting // other users must be able to enter it
 	is.NoErr(err)
@@ -137,19 +142,12 @@ func needRoot(t *testing.T) {
 
 func TestAFullDisk(t *testing.T) {
 	t.Parallel()
-	needRoot(t)
-	is := is.New(t)
-	d := deploy(t, func(d *launch.Daemon) {
-		is.NoErr(os.Mkdir(string(d.State), 0o711))
-		output(t, "", nil, "mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", string(d.State))
-		t.Cleanup(func() { _ = exec.Command("umount", "--lazy", string(d.State)).Run() })
-	})
-	filler := filepath.Join(string(d.State), "filler")
-	fill := func() { is.True(os.WriteFile(filler, make([]byte, 4<<20), 0o600) != nil) }
+	var disk smallDisk
+	is, d := is.New(t), deploy(t, func(d *launch.Daemon) { disk = mountSmallDisk(t, string(d.State), "4m") })
 
 	// The disk fills while a write is under way.
 	d.dev.Forge.FailNextWrite(fault.Fault{Forwarded: true, Reply: func(w http.ResponseWriter, _ *http.Request, upstream []byte) {
-		fill()
+		disk.fill()
 		_, _ = w.Write(upstream)
 	}})
 	expect(t, d.dev.post("under way"), envelope.Uncertain, "audit.unwritable")
@@ -158,10 +156,43 @@ func TestAFullDisk(t *testing.T) {
 	expect(t, d.dev.onRepo("git", "issue", "view", "1"), envelope.Unavailable, "audit.unwritable")
 	is.Equal(d.dev.Forge.Calls(), before)
 
-	is.NoErr(os.Remove(filler))
+	disk.clear()
 	expect(t, d.dev.post("under way"), envelope.Succeeded)
 	is.Equal(d.dev.Forge.Comments(1), []string{"under way"})
 	expect(t, d.operator.call("audit", "trail", "verify"), envelope.Succeeded)
+}
+
+func TestAFullDiskInLocalMode(t *testing.T) {
+	c := newCommenter(t)
+	disk := mountSmallDisk(t, c.Host.StateDir(), "1m")
+	long := strings.Repeat("k", 120) // so that the ledger's lines soon need another page
+	c.post("before", "--idempotency-key", "before")
+
+	disk.fill()
+	expect(t, c.post("no room"), envelope.Unavailable)
+	c.Equal(c.Forge.Writes(), 1)
+	expect(t, c.onRepo("git", "issue", "view", "1"), envelope.Succeeded)
+	expect(t, c.post("before", "--idempotency-key", "before"), envelope.Succeeded, "operation.replayed")
+	disk.clear()
+
+	// It fills while a write is under way, whose reply is lost.
+	c.Forge.LoseNextWrite(fault.Fault{Forwarded: true, Reply: func(http.ResponseWriter, *http.Request, []byte) { disk.fill(); panic(http.ErrAbortHandler) }})
+	for range 12 {
+		c.True(c.post("under way", "--idempotency-key", long).Status != envelope.Failed)
+	}
+	c.Forge.Heal()
+	disk.clear()
+	expect(t, c.post("under way", "--idempotency-key", long), envelope.Succeeded)
+	expect(t, c.post("no room"), envelope.Succeeded)
+	c.Equal(c.Forge.Comments(1), []string{"before", "under way", "no room"})
+
+	// A file that is being replaced stays whole.
+	home := mountSmallDisk(t, t.TempDir(), "64k")
+	local := c.with("HOME=" + home.dir)
+	expect(t, local.piping(c.Token.Reveal()).call("init", "--url", c.Forge.URL, "--instance", "first", "--input", "-"), envelope.Succeeded)
+	home.fill()
+	c.True(local.piping(c.Token.Reveal()).call("init", "--url", c.Forge.Server.URL, "--instance", "second", "--input", "-").Status != envelope.Succeeded)
+	expect(t, local.onRepo("git", "issue", "view", "1", "--instance", "first"), envelope.Succeeded)
 }
 
 func TestOtherSystemUsers(t *testing.T) {
