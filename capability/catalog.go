@@ -36,7 +36,12 @@ type Catalog struct {
 
 // With returns c plus entries. It panics if an id or a command is taken.
 func (c Catalog) With(entries ...Entry) Catalog {
-	c.byID, c.all = maps.Collect(maps.All(c.byID)), slices.Clone(c.all)
+	if len(entries) == 0 {
+		return c
+	}
+	known := c.byID
+	c.byID, c.all = make(map[string]*Definition, len(known)+len(entries)), slices.Grow(slices.Clip(c.all), len(entries))
+	maps.Copy(c.byID, known)
 	for _, entry := range entries {
 		d := entry.Erased()
 		if c.byID[d.ID] != nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -25,6 +26,9 @@ type claim struct {
 	file  *os.File
 	entry operation.Entry
 	empty bool
+	// noted returns once the index of digest durably says "pending". It is nil until Expect.
+	noted  func() error
+	digest string
 }
 
 // Hold implements operation.Ledger.
@@ -96,40 +100,75 @@ func load(dir string, file *os.File) (operation.Claim, error) {
 
 func (c *claim) Entry() operation.Entry { return c.entry }
 
+// Expect notes the key as pending in the request's index, and syncs that and both files' names.
+// Save is then left with one sync, of a file that exists.
+func (c *claim) Expect(digest string) {
+	if c.noted != nil {
+		return
+	}
+	c.digest, c.noted = digest, sync.OnceValue(func() error { return c.note(digest, operation.Pending) })
+	go c.noted() //nolint:errcheck // Save asks again
+}
+
 // Save keeps the index on the safe side of the entry: it says "unresolved" before the
 // entry does, and stops saying so only after it.
 func (c *claim) Save(_ context.Context, e operation.Entry) error {
 	line, err := json.Marshal(e)
+	if err == nil && e.State.Unresolved() {
+		c.Expect(e.Digest)
+		err = c.noted()
+	}
 	if err != nil {
 		return err
 	}
-	index, err := os.OpenFile(filepath.Join(c.dir, e.Digest+requestSuffix), appendFlags, 0o600)
+	c.empty = false
+	if err := appendLine(c.file, string(line)); err != nil {
+		return err
+	}
+	switch {
+	case e.State == operation.Pending:
+		return c.file.Sync()
+	case e.State.Unresolved():
+		return nil
+	}
+	return c.resolve(e.Digest, e.State)
+}
+
+// resolve notes a state that needs no reconcile, after whatever Expect began.
+func (c *claim) resolve(digest string, state operation.State) error {
+	if c.noted != nil {
+		_ = c.noted() // this note replaces it
+		c.noted = nil
+	}
+	return c.note(digest, state)
+}
+
+func (c *claim) note(digest string, state operation.State) error {
+	index, err := os.OpenFile(filepath.Join(c.dir, digest+requestSuffix), appendFlags, 0o600)
 	if err != nil {
 		return err
 	}
 	defer index.Close()
-	c.empty = false
-	// Each line starts with a newline too, which ends a torn one before it.
-	note := func() error {
-		_, err := fmt.Fprintf(index, "\n%s %s.\n", filepath.Base(c.file.Name()), e.State)
-		return err
-	}
-	store := func() error { _, err := fmt.Fprintf(c.file, "\n%s\n", line); return err }
-	first, second := store, note
-	if e.State.Unresolved() {
-		first, second = note, store
-	}
-	if err = first(); err == nil {
-		err = second()
-	}
-	if err != nil || e.State != operation.Pending {
+	if err = appendLine(index, fmt.Sprintf("%s %s.", filepath.Base(c.file.Name()), state)); err != nil || state != operation.Pending {
 		return err
 	}
 	return capability.Together(c.file.Sync, index.Sync, func() error { return disk.SyncDir(c.dir) })
 }
 
+// appendLine starts with a newline too, which ends a torn line before it.
+func appendLine(file *os.File, line string) error {
+	_, err := file.WriteString("\n" + line + "\n")
+	return err
+}
+
 func (c *claim) Release() {
+	if c.noted != nil {
+		_ = c.noted() // it uses the file
+	}
 	if c.empty {
+		if c.noted != nil {
+			_ = c.resolve(c.digest, operation.Free) // it only spares later calls a look
+		}
 		_ = os.Remove(c.file.Name()) // a leftover empty file is a free key too
 	}
 	_ = c.file.Close()

@@ -2,8 +2,8 @@
 //
 // Each key has one file, "<owner hash>-<key hash>.key". It is the key's lock, and
 // each save appends the entry to it as a line of JSON, so a torn write leaves the
-// line before. Each request has one file, "<digest>.req", with a line for every save
-// of a key that carries it.
+// line before. Each request has one file, "<digest>.req", with a line whenever a key
+// that carries it may become unresolved, and another when it no longer is.
 package fileledger
 
 import (

@@ -134,6 +134,8 @@ type claim struct {
 
 func (c *claim) Entry() operation.Entry { return c.entry }
 
+func (*claim) Expect(string) {}
+
 // Save replaces only what this claim has seen or written. A hold is lost when PostgreSQL
 // restarts, and then this alone keeps two replicas from both sending.
 func (c *claim) Save(ctx context.Context, e operation.Entry) error {

@@ -32,6 +32,7 @@ func (c *call) mutate(ctx context.Context) verdict {
 	switch {
 	case j.entry.State == operation.Free:
 		j.entry = c.newEntry(digest)
+		claim.Expect(digest)
 	case j.entry.Digest != digest:
 		return c.conclude(nil, keyReused())
 	}
@@ -91,6 +92,7 @@ type unrecorded struct{}
 
 func (unrecorded) Entry() operation.Entry                      { return operation.Entry{} }
 func (unrecorded) Save(context.Context, operation.Entry) error { return nil }
+func (unrecorded) Expect(string)                               {}
 func (unrecorded) Release()                                    {}
 
 // earlierKey returns the key that a generated one stands for, or "". The link is

@@ -99,6 +99,9 @@ type Ledger interface {
 type Claim interface {
 	// Entry returns what was stored when the key was taken. It is Free if nothing was.
 	Entry() Entry
+	// Expect says that a Pending entry with this digest is likely to follow, so that the
+	// ledger can get ready while the handler reads. It changes nothing that callers see.
+	Expect(digest string)
 	// Save replaces the entry. A Pending one is durable when Save returns. A later
 	// state may be lost with the machine, which leaves the write to be read back.
 	Save(ctx context.Context, e Entry) error

@@ -17,7 +17,7 @@ import (
 
 const roundTrip = 30 * time.Millisecond
 
-// distantView times a view of a Gitea that is behind TLS and a slow link.
+// distantView times a view and a comment on a Gitea that is behind TLS and a slow link.
 func distantView(b *bench) {
 	server := b.realGitea()
 	repo, token := server.NewRepo(b), server.Tokens[giteatest.Alice]
@@ -40,6 +40,14 @@ func distantView(b *bench) {
 	seat := shell{bench: b, home: host.Home, env: host.Environ}
 	t := medians(25, seat.job("mosaic git issue view 1 --repo %s --format json", repo.FullName()), tea.job("tea issues -l home -r %s -o json 1", repo.FullName()))
 	report("CLI view through the broker, with TLS and a 30 ms round trip", ms(t[0]), "tea", ms(t[1]), atMost(0.33))
+
+	near := b.newShell().piping("Seen")
+	near.env = append(near.env, append(trust, "BARE_API="+distant+"/api/v1", "BARE_TOKEN="+token.Reveal())...)
+	near.piping(token.Reveal()).run("mosaic", "init", "--url", distant)
+	t = medians(11, near.job("mosaic git issue comment 1 --repo %s --input - --format json", repo.FullName()), tea.job("tea comment -l home -r %s 1 Seen", repo.FullName()),
+		near.piping(`{"body":"Seen"}`).job("bare GET /repos/%s/issues/1 POST /repos/%[1]s/issues/1/comments", repo.FullName()))
+	report("a comment in local mode, over the same link", ms(t[0]), "tea", ms(t[1]), target{})
+	report("a comment in local mode, over the same link", ms(t[0]), "its two bare requests", ms(t[2]), atMost(1.15))
 }
 
 // slowLink returns an address that leads to target with roundTrip added.

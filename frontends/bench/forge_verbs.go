@@ -127,6 +127,11 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 		return name, repo.Commit(name, "new.txt", name+"\n")
 	}
 	pull := func(i int) (string, string) { return strconv.Itoa(repo.AddPull(fmt.Sprint("old-", i))), "" }
+	closed := func(i int) (string, string) {
+		number, _ := pull(1000 + i)
+		repo.Call(giteatest.Alice, http.MethodPatch, "~/pulls/"+number, map[string]string{"state": "closed"}, nil)
+		return number, ""
+	}
 	return []verb{
 		{
 			name: "pr comment", ours: "git pr comment 2 {repo} --input note.md", teas: "comment {tea} 2 Seen",
@@ -135,6 +140,10 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 		{
 			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 9, pause: afterWrite,
 			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"closed"}`,
+		},
+		{
+			name: "pr reopen", ours: "git pr reopen {x} {repo}", teas: "pulls reopen {tea} {x}", fresh: closed, rounds: 5, pause: afterWrite,
+			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"open"}`,
 		},
 		{
 			name: "pr create", ours: "git pr create {repo} --head {x} --base main --title T", teas: "pulls create {tea} --head {x} --base main -t T", fresh: branch, rounds: 5,

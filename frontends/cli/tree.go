@@ -23,33 +23,38 @@ func (n node) isGroup() bool { return n.capability == nil && n.command == nil }
 
 func (n node) name() string { return n.path[strings.LastIndexByte(n.path, ' ')+1:] }
 
-func (t tree) leaves() []node {
-	all := t.env.Catalog.All()
-	nodes := make([]node, 0, len(all)+len(t.env.Commands))
-	for _, d := range all {
-		nodes = append(nodes, node{path: d.Path, summary: d.Summary, capability: d})
+func (t tree) leaves() []node { return slices.Collect(t.eachLeaf) }
+
+func (t tree) eachLeaf(yield func(node) bool) {
+	for _, d := range t.env.Catalog.All() {
+		if !yield(node{path: d.Path, summary: d.Summary, capability: d}) {
+			return
+		}
 	}
 	for i, c := range t.env.Commands {
-		nodes = append(nodes, node{path: c.Path, summary: c.Summary, command: &t.env.Commands[i]})
+		if !yield(node{path: c.Path, summary: c.Summary, command: &t.env.Commands[i]}) {
+			return
+		}
 	}
-	return nodes
 }
 
 // children returns what is one word below a group, sorted. The root's path is "".
 func (t tree) children(group string) (nodes []node) {
 	prefix := strings.TrimLeft(group+" ", " ")
-	for _, leaf := range t.leaves() {
+	for leaf := range t.eachLeaf {
 		rest, below := strings.CutPrefix(leaf.path, prefix)
 		if !below {
 			continue
 		}
 		if word, _, deeper := strings.Cut(rest, " "); deeper {
-			leaf = node{path: prefix + word, summary: t.env.Catalog.Group(prefix + word)}
+			path := leaf.path[:len(prefix)+len(word)]
+			leaf = node{path: path, summary: t.env.Catalog.Group(path)}
 		}
-		nodes = append(nodes, leaf)
+		if i, known := slices.BinarySearchFunc(nodes, leaf.path, func(n node, path string) int { return cmp.Compare(n.path, path) }); !known {
+			nodes = slices.Insert(nodes, i, leaf)
+		}
 	}
-	slices.SortFunc(nodes, func(a, b node) int { return cmp.Compare(a.path, b.path) })
-	return slices.CompactFunc(nodes, func(a, b node) bool { return a.path == b.path })
+	return nodes
 }
 
 // resolve follows the command's words, and returns the other arguments. Flags may come
@@ -92,7 +97,7 @@ func (t tree) unknown(group, word string, children []node) error {
 	meant := cmp.Or(habits[word], word)
 	if len(suggest.Near(meant, names)) == 0 {
 		// The word may belong elsewhere, as in `mosaic issue list`.
-		for _, leaf := range t.leaves() {
+		for leaf := range t.eachLeaf {
 			words := strings.Fields(leaf.path)
 			if i := slices.Index(words[:len(words)-1], strings.TrimSuffix(meant, "s")); i >= 0 {
 				meant = strings.Join(words[:i+1], " ")

@@ -30,7 +30,9 @@ type Options struct {
 type Client struct {
 	reads  *retryablehttp.Client
 	writes *http.Client
-	pooled *http.Transport
+
+	pooled, fresh *http.Transport
+	options       Options
 }
 
 // New returns a client. It opens nothing.
@@ -45,7 +47,7 @@ func New(options Options) *Client {
 	fresh.Protocols.SetHTTP1(true)
 
 	return &Client{
-		pooled: pooled,
+		pooled: pooled, fresh: fresh, options: options,
 		writes: withoutRedirects(fresh, options),
 		reads: &retryablehttp.Client{
 			HTTPClient: withoutRedirects(pooled, options), CheckRetry: worthRetrying, Backoff: retryablehttp.DefaultBackoff,

@@ -26,6 +26,7 @@ func Run(t *testing.T, open func(t *testing.T) operation.Ledger) {
 		"a key has one holder":            suite.exclusion,
 		"requests are found by digest":    suite.digests,
 		"a list is the owner's, in order": suite.lists,
+		"what was only expected is free":  suite.expecting,
 	} {
 		t.Run(name, func(t *testing.T) { test(suite{is.New(t), open(t), t.Context()}) })
 	}
@@ -54,6 +55,17 @@ func (s suite) stored(owner, key string) operation.Entry {
 	claim := s.hold(owner, key)
 	defer claim.Release()
 	return claim.Entry()
+}
+
+func (s suite) expecting() {
+	claim := s.hold("a", "k")
+	claim.Expect("d1")
+	claim.Release()
+	key, err := s.Unresolved(s.ctx, "a", "d1")
+	s.NoErr(err)
+	twins, err := s.Twins(s.ctx, "d1")
+	s.NoErr(err)
+	s.True(key == "" && len(twins) == 0 && s.stored("a", "k").State == operation.Free)
 }
 
 func (s suite) roundTrip() {

@@ -10,6 +10,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/registry"
+	"github.com/mosaicstack/mosaic/transport/httpx"
 )
 
 func (s Shared) forgePorts() capability.Ports {
@@ -31,7 +32,15 @@ func (s Shared) openGitea(ctx context.Context, call *capability.Invocation) (*gi
 	if err != nil {
 		return nil, err
 	}
-	return gitea.New(s.HTTP, instance.URL.Value, token), nil
+	return gitea.New(s.httpFor(ctx, call, instance.URL.Value), instance.URL.Value, token), nil
+}
+
+// httpFor lets a mutation, which reads before it writes, connect for the write meanwhile.
+func (s Shared) httpFor(ctx context.Context, call *capability.Invocation, url string) *httpx.Client {
+	if !call.Spec.Mutates() {
+		return s.HTTP
+	}
+	return s.HTTP.Ahead(ctx, url)
 }
 
 // openCI connects to the CI that the topology gives the instance, or else to the forge's own.
@@ -54,7 +63,10 @@ func (s Shared) openCI(ctx context.Context, call *capability.Invocation) (ci.Pro
 			return nil, envelope.Invalid.New("topology.invalid", "%s: ci.%s.url %w", topology.Path, instance, err)
 		}
 		token, err := call.Credential(ctx, capability.Endpoint{Name: "woodpecker-" + instance, URL: url})
-		return woodpecker.New(s.HTTP, url, token), err
+		if err != nil {
+			return nil, err
+		}
+		return woodpecker.New(s.httpFor(ctx, call, url), url, token), nil
 	}
 	return nil, envelope.Invalid.New("topology.invalid", `%s: ci.%s.kind must be "woodpecker" or "gitea-actions"`, topology.Path, instance)
 }
