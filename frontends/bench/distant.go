@@ -22,8 +22,8 @@ func distantView(b *bench) {
 	server := b.realGitea()
 	repo, token := server.NewRepo(b), server.Tokens[giteatest.Alice]
 	repo.AddIssue(gittest.Issue{Title: "Far away"})
-	target, _ := url.Parse(server.URL)
-	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(target))
+	upstream, _ := url.Parse(server.URL)
+	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(upstream))
 	front.EnableHTTP2 = true
 	front.StartTLS()
 	b.Cleanup(front.Close)
