@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
@@ -41,6 +42,18 @@ func (h Host) checkBroker(b *BrokerEndpoint, check func(ok bool, key, rule strin
 	check(b.Socket == "", "broker", "takes a socket or a url, not both")
 	check(Confidential(b.URL), "broker.url", "must be an https URL, or an http one on this machine")
 	check(ValidInstanceName(b.Credential), "broker.credential", "must name the token's file in the credentials folder, in "+InstanceNameRule)
+}
+
+// CheckSwitch reports whether the topology must change for calls to go to broker. It refuses to
+// change the system's, or to leave another broker without replace.
+func (t Topology) CheckSwitch(broker BrokerEndpoint, replace bool) (changes bool, err error) {
+	switch changes = t.Mode != Broker || t.Broker != broker; {
+	case changes && t.Path == SystemTopologyPath:
+		err = envelope.Denied.New("topology.fixed", "%s decides where this machine's calls go; ask its operator", t.Path)
+	case changes && t.Mode == Broker && !replace:
+		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --replace to leave that one", t.Path).At("replace")
+	}
+	return changes, err
 }
 
 // WithBroker returns the text of the user's topology in broker mode, with all else as it is.

@@ -32,13 +32,11 @@ type Keychain struct {
 func (k Keychain) LogIn(ctx context.Context, in account.LoginInput) (account.User, error) {
 	host, want := k.Resolver.Host, registry.BrokerEndpoint{URL: in.URL, Credential: credential}
 	topology, err := k.Resolver.Topology()
-	switch changes := topology.Mode != registry.Broker || topology.Broker != want; {
-	case err != nil:
+	if err == nil {
+		_, err = topology.CheckSwitch(want, in.Replace)
+	}
+	if err != nil {
 		return account.User{}, err
-	case changes && topology.Path == registry.SystemTopologyPath:
-		return account.User{}, envelope.Denied.New("login.fixed", "%s decides where this machine's calls go; ask its operator", topology.Path)
-	case changes && topology.Mode == registry.Broker && !in.Replace:
-		return account.User{}, envelope.Invalid.New("login.other_broker", "%s names another broker; pass --replace to leave that one", topology.Path).At("replace")
 	}
 	session, err := k.post(ctx, in.URL+"/api/auth/sign-in/email", "", map[string]string{"email": in.Email, "password": in.Password.Reveal()})
 	if err == nil && !redact.Secret(session.Token).IsToken() || err == nil && session.Token == "" {

@@ -63,6 +63,8 @@ type Home interface {
 	// Register adds an instance and its token, and keeps all else in their files.
 	// Without in.Force it changes nothing if either would replace another.
 	Register(ctx context.Context, in InitInput) (Initialized, error)
+	// UseBroker names a mosaicd's socket in the topology, once that has answered.
+	UseBroker(ctx context.Context, in ConnectInput) (Connected, error)
 	// Examine runs every check of Doctor.
 	Examine(ctx context.Context) []Check
 }

@@ -93,5 +93,5 @@ var Version = capability.Define(capability.Spec{
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
 	Groups:       map[string]string{"registry": "Show and check the configuration", "admin forge": "Connect mosaicd to forges"},
-	Capabilities: []capability.Entry{RegistryShow, RegistryValidate, Version, Init, Doctor, ForgeAdd, ForgeList},
+	Capabilities: []capability.Entry{RegistryShow, RegistryValidate, Version, Init, Connect, Doctor, ForgeAdd, ForgeList},
 }

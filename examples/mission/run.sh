@@ -8,14 +8,9 @@ export HOME
 started=
 trap 'kill $started; wait; rm -rf "$HOME"' EXIT
 
-mkdir -p "$HOME/.config/mosaic"
-echo '{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/state/operator/broker.sock"}}' >"$HOME/.config/mosaic/topology.json"
 mosaicd serve --state "$HOME/state" --listen off 2>"$HOME/log" &
 started=$!
-until mosaic identity whoami >/dev/null 2>&1; do
-	kill -0 "$started" || { cat "$HOME/log"; exit 1; }
-	sleep 0.1
-done
+mosaic connect "$HOME/state" >/dev/null || { cat "$HOME/log"; exit 1; }
 
 for seat in dev-1 dev-2; do
 	mosaic identity seat create $seat --lane implementer >/dev/null 2>&1

@@ -9,6 +9,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/discovery"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/install"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/capability/setup"
@@ -65,6 +66,12 @@ func kernelCases() []mosaictest.Case {
 		}, func(h harness, out setup.Initialized) bool {
 			return out.URL == h.Forge.URL && strings.HasSuffix(out.Connection, "signed in as alice") && slices.Contains(out.Skills, "mosaic")
 		}),
+		mosaictest.NewCase(setup.Connect, func(h harness) setup.ConnectInput {
+			return setup.ConnectInput{State: string(h.Daemon.State), Replace: true}
+		}, func(h harness, out setup.Connected) bool {
+			res, _ := identity.Whoami.Call(context.Background(), h.As(policy.Implementer), capability.None{})
+			return res.Data.Kind == policy.Operator && out.Actor == res.Data.String()
+		}, mosaictest.Brokered()).As(policy.Implementer),
 		mosaictest.NewCase(setup.Doctor, func(h harness) capability.None {
 			beforehand(h, install.Install, capability.None{})
 			return capability.None{}

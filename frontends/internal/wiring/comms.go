@@ -143,7 +143,7 @@ func (p Post) transport(call *capability.Invocation, route registry.CommsRoute, 
 	}
 	if p.Native == nil {
 		return nil, envelope.Unavailable.New("mode.needs_broker",
-			"the native transport needs a broker's store; start one with `mosaicd serve --state DIR` and name its socket in topology.json, or choose another comms.local")
+			"the native transport needs a broker's store; start one with `mosaicd serve --state DIR` and run `mosaic connect DIR`, or choose another comms.local")
 	}
 	return p.Native(self), nil
 }
