@@ -1,16 +1,76 @@
 package sandbox
 
 import (
+	"fmt"
 	"io"
+	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/seat"
 )
 
 // maxGitConfig is how much of a checkout's configuration is searched.
 const maxGitConfig = 1 << 20
+
+// maxRemotes is how many of a checkout's URLs are led to the relay.
+const maxRemotes = 64
+
+// gitConfig leads each forge's usual URLs to the relay. A clone still stores the usual one. Git
+// matches only prefixes, so a user's name or an SSH port is known only from the given remotes.
+func gitConfig(b seat.Boundary, remotes []string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "[user]\n\tname = %s\n\temail = %[1]s@seat.invalid\n", b.Seat)
+	for _, name := range slices.Sorted(maps.Keys(b.Forges)) {
+		forge, err := url.Parse(b.Forges[name])
+		if err != nil {
+			continue
+		}
+		prefixes := []string{b.Forges[name] + "/", "git@" + forge.Hostname() + ":", "ssh://git@" + forge.Hostname() + "/"}
+		if len(remotes) > 0 {
+			prefixes = append(prefixes, spellings(forge, remotes)...)
+		}
+		fmt.Fprintf(&text, "[url %q]\n", relayed(name)+"/")
+		for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
+			fmt.Fprintf(&text, "\tinsteadOf = %q\n", prefix)
+		}
+	}
+	return text.String()
+}
+
+// spellings returns what stands before owner/name in each remote that is on the forge.
+func spellings(forge *url.URL, remotes []string) (prefixes []string) {
+	const user = `(?:[\w.%+-]+@)?`
+	host := regexp.QuoteMeta(strings.TrimSuffix(forge.Host, ":"+forge.Port()))
+	http := forge.Scheme + "://" + user + regexp.QuoteMeta(forge.Host+forge.EscapedPath()) + "/"
+	spelling := regexp.MustCompile(`(?i)^(` + http + `|ssh://` + user + host + `(?::\d+)?/|` + user + host + `:)[^/]+/[^/]+/?$`)
+	for _, remote := range remotes {
+		if match := spelling.FindStringSubmatch(remote); match != nil {
+			prefixes = append(prefixes, match[1])
+		}
+	}
+	return prefixes
+}
+
+// remotesOf returns the URLs in the configuration of the checkout at dir. It does not run git,
+// because that file is a seat's to write.
+func remotesOf(dir string) (urls []string) {
+	if dir == "" {
+		return nil
+	}
+	for line := range strings.Lines(string(head(filepath.Join(dir, ".git", "config"), maxGitConfig))) {
+		key, value, _ := strings.Cut(line, "=")
+		if key = strings.ToLower(strings.TrimSpace(key)); (key == "url" || key == "pushurl") && len(urls) < maxRemotes {
+			urls = append(urls, strings.Trim(value, " \t\r\n\""))
+		}
+	}
+	return urls
+}
 
 // refuseGitCredential fails if dir is a checkout whose configuration holds a credential.
 // It searches the text, because a seat can read comments too, and never quotes it.
@@ -22,6 +82,7 @@ func refuseGitCredential(dir string) error {
 	}
 	for _, kind := range []struct{ pattern, what, fix string }{
 		{`://[^/\s:]*:[^/\s]+@`, "a URL with a password", "take the user and password out of it, as with `git remote set-url`"},
+		{`://[^/\s:@]{40,}@`, "a URL with a token as its user", "take the token out of it, as with `git remote set-url`"},
 		{`(?im)(^|[\s\]#;])extraheader[ \t]*=[ \t]*[^\s]`, "an http extraheader", "delete that line with `git config --edit`"},
 	} {
 		if regexp.MustCompile(kind.pattern).Match(text) {

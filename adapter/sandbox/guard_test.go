@@ -55,12 +55,13 @@ func TestCredentialsAndFilesAreRefused(t *testing.T) {
 	expect(seat.Options{ReadOnly: []string{notes}}, "", "a read-only file")
 	expect(seat.Options{Workspace: notes}, "seat.no_folder", "a file as the workspace")
 	for config, want := range map[string]string{
-		"[remote \"origin\"]\n\turl = ssh://git@example.test:2222/a/b.git\n":  "",
-		"[remote \"origin\"]\n\turl = http://me@example.test:3000/a/b@c\n":    "",
-		"[http]\r\n\textraHeader =\r\n[core]\r\n":                             "",
-		"[remote \"origin\"]\n\turl = https://me:s3cret@example.test/a/b\n":   "seat.exposes",
-		"[url \"https://:s3cret@example.test/\"]\n\tinsteadOf = short:\n":     "seat.exposes",
-		"[http \"https://example.test/\"]\r\n\textraHeader = Key: s3cret\r\n": "seat.exposes",
+		"[remote \"origin\"]\n\turl = ssh://git@example.test:2222/a/b.git\n":                          "",
+		"[remote \"origin\"]\n\turl = http://me@example.test:3000/a/b@c\n":                            "",
+		"[http]\r\n\textraHeader =\r\n[core]\r\n":                                                     "",
+		"[remote \"origin\"]\n\turl = https://me:s3cret@example.test/a/b\n":                           "seat.exposes",
+		"[remote \"origin\"]\n\turl = https://" + strings.Repeat("s3cret", 7) + "@example.test/a/b\n": "seat.exposes",
+		"[url \"https://:s3cret@example.test/\"]\n\tinsteadOf = short:\n":                             "seat.exposes",
+		"[http \"https://example.test/\"]\r\n\textraHeader = Key: s3cret\r\n":                         "seat.exposes",
 	} {
 		write("work/.git/config", config)
 		expect(seat.Options{Workspace: filepath.Join(home, "work")}, want, config)

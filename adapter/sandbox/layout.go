@@ -5,11 +5,7 @@ package sandbox
 
 import (
 	"fmt"
-	"maps"
-	"net/url"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -70,7 +66,7 @@ type layout struct {
 
 func (s Sandbox) layout(plan seat.Plan) (layout, error) {
 	l := layout{
-		name: plan.Seat, links: map[string]string{}, files: files(plan.Boundary), registry: registryOf(plan.Boundary),
+		name: plan.Seat, links: map[string]string{}, files: files(plan), registry: registryOf(plan.Boundary),
 		scratch: []string{homeDir, "/tmp", "/dev/shm"}, size: int64(plan.Size) << 20, dir: homeDir,
 		env: s.environment(plan), command: append([]string{programPath, pid1.Word}, plan.Command...),
 	}
@@ -108,30 +104,18 @@ func (s Sandbox) environment(plan seat.Plan) []string {
 	return append(env, plan.Env...)
 }
 
-func files(b seat.Boundary) map[string]string {
+func files(plan seat.Plan) map[string]string {
+	b := plan.Boundary
 	return map[string]string{
 		registry.SystemTopologyPath: `{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "` + socketPath + `"}}` + "\n",
 		"/etc/passwd":               fmt.Sprintf("%s:x:%s:%[2]s::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", b.Seat, uid, homeDir),
 		"/etc/group":                fmt.Sprintf("%s:x:%s:\nnogroup:x:65534:\n", b.Seat, uid),
 		"/etc/hosts":                "127.0.0.1 localhost " + b.Seat + "\n::1 localhost\n",
-		"/etc/gitconfig":            gitConfig(b),
+		"/etc/gitconfig":            gitConfig(b, remotesOf(plan.Workspace)),
 	}
 }
 
 func relayed(instance string) string { return "http://" + seat.Relay + seat.GitPath + instance }
-
-// gitConfig leads each forge's usual URLs to the relay. A clone still stores the usual one.
-func gitConfig(b seat.Boundary) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "[user]\n\tname = %s\n\temail = %[1]s@seat.invalid\n", b.Seat)
-	for _, name := range slices.Sorted(maps.Keys(b.Forges)) {
-		if u, err := url.Parse(b.Forges[name]); err == nil {
-			fmt.Fprintf(&text, "[url %q]\n\tinsteadOf = %q\n\tinsteadOf = %q\n\tinsteadOf = %q\n",
-				relayed(name)+"/", b.Forges[name]+"/", "git@"+u.Hostname()+":", "ssh://git@"+u.Hostname()+"/")
-		}
-	}
-	return text.String()
-}
 
 // registryOf gives each forge the URL that git reports in a seat, so that a repository
 // can be inferred from its remotes.
