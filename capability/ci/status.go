@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -30,7 +31,7 @@ func (s Subject) given() bool { return s != Subject{} }
 
 func (s Subject) status(ctx context.Context, forge git.Forge, repo string) (git.Status, error) {
 	if s.PR == 0 {
-		sha, checks, err := forge.Checks(ctx, repo, s.Ref)
+		sha, checks, err := checksOf(ctx, forge, repo, s.Ref)
 		return git.Summarize(sha, checks, nil), err
 	}
 	pull, err := forge.Pull(ctx, repo, s.PR)
@@ -41,6 +42,23 @@ func (s Subject) status(ctx context.Context, forge git.Forge, repo string) (git.
 	return status, err
 }
 
+// checksOf also takes a ref's full name, as hooks and CI give it. The forge knows only short ones,
+// and prefers a branch to a tag.
+func checksOf(ctx context.Context, forge git.Forge, repo, ref string) (string, []git.Check, error) {
+	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		branch, err := forge.Branch(ctx, repo, name)
+		if ref = branch.SHA; err != nil {
+			return "", nil, err
+		}
+	} else if name, ok := strings.CutPrefix(ref, "refs/tags/"); ok {
+		_, err := forge.Branch(ctx, repo, name)
+		if ref = name; envelope.CodeOf(err) != git.CodeNotFound {
+			return "", nil, cmp.Or[error](err, envelope.Invalid.New("input.invalid", "a branch has that tag's name too; give the tag's commit instead").At("ref"))
+		}
+	}
+	return forge.Checks(ctx, repo, ref)
+}
+
 // commit returns the commit's SHA, or "" if none is named.
 func (s Subject) commit(ctx context.Context, forge git.Forge, repo string) (sha string, err error) {
 	if s.PR != 0 {
@@ -48,7 +66,7 @@ func (s Subject) commit(ctx context.Context, forge git.Forge, repo string) (sha 
 		return pull.HeadSHA, err
 	}
 	if s.Ref != "" {
-		sha, _, err = forge.Checks(ctx, repo, s.Ref)
+		sha, _, err = checksOf(ctx, forge, repo, s.Ref)
 	}
 	return sha, err
 }

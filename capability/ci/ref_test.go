@@ -1,0 +1,28 @@
+package ci_test
+
+import (
+	"testing"
+
+	"github.com/matryer/is"
+
+	"github.com/mosaicstack/mosaic/capability/ci"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/policy"
+)
+
+func TestARefMayHaveItsFullName(t *testing.T) {
+	is, h := is.New(t), mosaictest.New(t)
+	view := func(ref string) string {
+		res, err := ci.StatusView.Call(t.Context(), h, ci.StatusInput{Repo: h.Repo, Subject: ci.Subject{Ref: ref}})
+		return res.Data.SHA + envelope.CodeOf(err)
+	}
+	sha := h.Forge.Commit("fix/sum", "a.txt", "a\n")
+	_, err := git.ReleaseCreate.Call(t.Context(), h.As(policy.Orchestrator), git.ReleaseInput{Repo: h.Repo, Tag: "v1", Ref: "fix/sum"})
+	is.NoErr(err)
+	is.Equal(view("refs/heads/fix/sum"), sha)
+	is.Equal(view("refs/tags/v1"), sha)
+	is.Equal(view("refs/heads/v1"), git.CodeNotFound)
+	is.Equal(view("refs/tags/fix/sum"), "input.invalid") // never the branch's commit
+}
