@@ -115,6 +115,18 @@ func (p *Policy) grant(q Query, d *Decision) {
 	}
 }
 
+// missedScope words what the first grant of q's capability accepts in the field that q misses.
+func (p *Policy) missedScope(q, anywhere Query) string {
+	for r := range p.grants.candidates(anywhere, q.Actor.Kind != User) {
+		for _, s := range r.scope {
+			if alone := (rule{scope: []scope{s}}); r.names(q.Capability, q.Access) && !alone.inScope(q, q.Partial) {
+				return fmt.Sprintf(" (%s: %.200s)", s.field, strings.ReplaceAll(strings.Join(s.patterns, ", "), "{seat}", q.Actor.Name))
+			}
+		}
+	}
+	return ""
+}
+
 func (p *Policy) whyNot(q Query) string {
 	lane, lanes := q.Actor.Lane, p.Lanes()
 	anywhere := Query{Actor: q.Actor, Capability: q.Capability, Access: q.Access, Partial: true}
@@ -122,7 +134,7 @@ func (p *Policy) whyNot(q Query) string {
 	p.grant(anywhere, &d)
 	switch {
 	case d.Allowed:
-		return fmt.Sprintf("the lane %q has %s, but this target is outside the scope of its grant", lane, q.Capability)
+		return fmt.Sprintf("the lane %q has %s, but this target is outside the scope of its grant%s", lane, q.Capability, p.missedScope(q, anywhere))
 	case len(lanes) == 0:
 		return "the policy grants nothing yet"
 	case !slices.Contains(lanes, lane) && !slices.Contains(lanes, "*"):

@@ -55,7 +55,7 @@ func TestAUsageErrorIsOneEnvelopeAndSendsNothing(t *testing.T) {
 		"git issue list --repo a/b --limit 0":  "limit must be at least 1",
 		comment:                                "--input is missing",
 		comment + "CANARY":                     "text goes in a file",
-		comment + "--body=CANARY":              `no flag "--body"`,
+		comment + "--body=CANARY":              `no flag "--body"; text goes in a file`,
 		comment + "--input CANARY":             "no such file",
 		comment + "--input /":                  "is a directory",
 		comment + "--input /dev/zero":          "larger than the limit of 1 MiB",

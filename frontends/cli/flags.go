@@ -97,6 +97,9 @@ func newFlagSet() *pflag.FlagSet {
 	return flags
 }
 
+// textFlags are how other tools take a text.
+var textFlags = []string{"--body", "--body-file", "--message", "--text", "--description", "-b", "-m"}
+
 func parseFlags(flags *pflag.FlagSet, path string, args []string) error {
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
@@ -106,7 +109,11 @@ func parseFlags(flags *pflag.FlagSet, path string, args []string) error {
 		if unknown.GetSpecifiedShortnames() != "" {
 			name = name[1:]
 		}
-		return usageError("`mosaic %s` has no flag %.40q; %s", path, name, suggest.Hint(name, names))
+		hint := suggest.Hint(name, names)
+		if slices.Contains(textFlags, name) && flags.Lookup("input") != nil {
+			hint = "text goes in a file or on standard input, as --input FILE or --input -"
+		}
+		return usageError("`mosaic %s` has no flag %.40q; %s", path, name, hint)
 	}
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 		return usageError("--%s needs a value", missing.GetFlag().Name)

@@ -30,7 +30,7 @@ func Reference(env Env) map[string]string {
 	for _, field := range slices.Concat(callFields, writeFields) {
 		common = append(common, &entry{Field: field})
 	}
-	index += "\n## Common flags\n\nThe last two belong to writes.\n\n" + helpPage{sections: []section{describeEntries("Flag", common, false)}}.markdown()
+	index += "\n## Common flags\n\n`--idempotency-key`, `--dry-run` and `--wait` belong to writes.\n\n" + helpPage{sections: []section{describeEntries("Flag", common, false)}}.markdown()
 	pages["README.md"] = index + "## Exit codes\n\n" + strings.TrimSuffix(helpPage{sections: []section{exitCodes()}}.markdown(), "\n")
 	return pages
 }

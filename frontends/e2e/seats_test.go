@@ -146,7 +146,7 @@ func TestSeatGoesFromCloneToApprovedMerge(t *testing.T) {
 	s.inSeat(0, `git clone "$URL" .; git config remote.origin.url; git checkout -b dev-1/fix
 		head -c 3000000 /dev/urandom > fix; git add fix; git commit -m Fix; git push origin dev-1/fix`, s.repo.Server.URL, "[new branch]")
 	head := s.inSeat(0, "git rev-parse HEAD")
-	s.inSeat(1, "git push origin HEAD:main", "[remote rejected]", "outside the scope", "policy.denied")
+	s.inSeat(1, "git push origin HEAD:main", "[remote rejected]", "outside the scope", "(ref: refs/heads/dev-1/*)", "policy.denied")
 	s.inSeat(0, `git fetch; mosaic git repo declare; echo Fixes it. | mosaic git pr create --head dev-1/fix --base main --title Fix --input -`)
 	s.must("mosaic audit event list --capability git.repo.push --format json", `"new":"`+head, `"old":"0000`, "refs/heads/main")
 
