@@ -2,7 +2,7 @@
 # Installs the seats' runtimes and, for tests that root runs, the ordinary user that they act as.
 # They must be the system's own, since that is all that a seat, or that user, can see.
 missing=()
-for pair in bwrap:bubblewrap podman:podman runc:runc newuidmap:uidmap curl:curl git:git tmux:tmux; do
+for pair in bwrap:bubblewrap podman:podman runc:runc newuidmap:uidmap curl:curl jq:jq git:git tmux:tmux; do
 	[ -x "/usr/bin/${pair%:*}" ] || missing+=("${pair#*:}")
 done
 if [ ${#missing[@]} -gt 0 ]; then

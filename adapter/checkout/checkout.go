@@ -54,8 +54,23 @@ func (c Checkout) Infer(ctx context.Context, reg registry.Registry, instance str
 	return git.Repo{Instance: declared.Instance, FullName: declared.Repo}, nil
 }
 
+// Declared is Infer for a command that can do without a repository. A declaration that is
+// wrong is found, and comes with its error.
+func (c Checkout) Declared(ctx context.Context, instance string) (repo git.Repo, found bool, err error) {
+	if _, err := c.declaration(ctx); envelope.CodeOf(err) == codeNotInferred {
+		return repo, false, nil
+	}
+	reg, err := c.Resolver.Registry()
+	if err == nil {
+		repo, err = c.Infer(ctx, reg, instance)
+	}
+	return repo, true, err
+}
+
+const codeNotInferred = "repo.not_inferred"
+
 func cannotInfer(format string, args ...any) error {
-	return envelope.Invalid.New("repo.not_inferred", format, args...).At("repo")
+	return envelope.Invalid.New(codeNotInferred, format, args...).At("repo")
 }
 
 // top returns the top of the working tree, or "" outside one.

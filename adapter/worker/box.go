@@ -74,8 +74,17 @@ func (b box) script(ctx context.Context, purpose, text string, stdin io.Reader, 
 		return b.start(ctx, append([]string{"/bin/sh", "-ec", text, "sh"}, args...), sandbox.Process{Stdin: stdin, Stdout: into, Stderr: stderr})
 	})
 	if err == nil && run.ExitCode != 0 {
-		first, _, _ := strings.Cut(strings.TrimSpace(run.Output), "\n")
-		err = &setback{fmt.Sprintf("the worker could not %s: %s", purpose, first), run.Output, run.ExitCode}
+		err = &setback{fmt.Sprintf("the worker could not %s: %s", purpose, cause(run.Output)), run.Output, run.ExitCode}
 	}
 	return printed.String(), err
+}
+
+// cause returns the first line of a script's output, but for the one in which a push names its remote.
+func cause(output string) string {
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "To ") {
+			return line
+		}
+	}
+	return "it printed nothing"
 }

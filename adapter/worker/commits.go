@@ -69,9 +69,10 @@ func (a *attempt) makeBoxes(boundary seat.Boundary, dir string) error {
 	return errors.Join(os.Mkdir(a.clean.dir, 0o700), os.Mkdir(a.agent.dir, 0o700), os.Mkdir(a.gates.dir, 0o700))
 }
 
-// branch is this claim's own, so that a worker that has lost its lease overwrites nothing.
+// branch is this claim's own, so that a worker that has lost its lease overwrites nothing. Git allows
+// neither ":" nor ".." there. What stands for them is in no task's id, so no two tasks share a branch.
 func (a *attempt) branch() string {
-	return fmt.Sprintf("%s/%s-%d", a.Claim.Seat, strings.NewReplacer(".", "-", ":", "-").Replace(a.task.ID), a.task.Claims)
+	return fmt.Sprintf("%s/%s-%d", a.Claim.Seat, strings.NewReplacer("..", ".,", ":", "=").Replace(a.task.ID), a.task.Claims)
 }
 
 func (a *attempt) instance() string {
@@ -95,6 +96,9 @@ func (a *attempt) forgeURL() string {
 func (a *attempt) prepare(ctx context.Context) error {
 	if a.task.Repo != "" && a.clean.boundary.Forges[a.instance()] == "" {
 		return &setback{reason: "the task's instance must be one of mosaicd's forges, and be named if there are several"}
+	}
+	if err := a.mayPush(ctx); err != nil {
+		return err
 	}
 	branches, merges, err := a.inherited(ctx)
 	if err != nil {

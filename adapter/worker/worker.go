@@ -43,7 +43,7 @@ func (w *Worker) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(w.Log, "%s %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
-// Run works until ctx ends, and then gives back the task that it has. It outlasts restarts of mosaicd.
+// Run works until ctx or its mission ends, and then gives back the task that it has. It outlasts restarts of mosaicd.
 func (w *Worker) Run(ctx context.Context) error {
 	w.Claim.Runnable = true
 	dir, release, err := takeFolder(w.Dir, w.Claim.Seat)
@@ -75,9 +75,7 @@ func (w *Worker) check(ctx context.Context, dir string) error {
 		return err
 	}
 	if w.Claim.Mission != "" {
-		in := coord.ViewInput{}
-		in.ID = w.Claim.Mission
-		if _, err := coord.MissionView.Call(ctx, w.Invoker, in); err != nil {
+		if _, err := coord.MissionView.Call(ctx, w.Invoker, w.mission(0)); err != nil {
 			return err
 		}
 	}
@@ -87,22 +85,15 @@ func (w *Worker) check(ctx context.Context, dir string) error {
 	return w.openRepo(ctx)
 }
 
-// next returns no claim if the worker has been idle for long enough.
+// next returns no claim if the worker has been idle for long enough, or its mission has completed.
 func (w *Worker) next(ctx context.Context) (coord.Claim, error) {
 	for {
 		claim, err := persist(ctx, w, coord.TaskClaim, w.Claim)
 		if envelope.CodeOf(err) != coord.CodeNoneReady {
 			return claim, err
 		}
-		wait := coord.ReadyInput{QueueInput: w.Claim.QueueInput, Patience: w.Idle, Page: capability.Page{Limit: 1}}
-		for waiting := true; waiting; {
-			if w.Idle == 0 {
-				wait.Patience = time.Hour
-			}
-			ready, err := persist(ctx, w, coord.TaskReady, wait)
-			if waiting = len(ready.Items) == 0; err != nil || waiting && w.Idle > 0 {
-				return coord.Claim{}, err
-			}
+		if ready, err := w.wait(ctx); !ready {
+			return coord.Claim{}, err
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -38,7 +39,9 @@ var MissionList = capability.Define(brain.Reads(capability.Spec{
 // Board is a mission with its tasks, in the order in which they were made.
 type Board struct {
 	brain.Mission
-	Tasks []Card `json:"tasks"`
+	// Branch holds all the work. It is absent until the mission has completed, and if that ends in several branches.
+	Branch string `json:"branch,omitzero"`
+	Tasks  []Card `json:"tasks"`
 }
 
 // Card is a task within its mission.
@@ -84,7 +87,7 @@ var MissionView = capability.Define(brain.Reads(capability.Spec{
 	tasks, err := tasksOf(s, m.ID)
 	board := draw(m, tasks)
 	if err == nil && in.Patience > 0 && board.Status != brain.Completed {
-		err = envelope.Failed.New("mission.not_completed", "the mission is %s, with %s tasks completed", board.Status, board.Progress).WithData()
+		err = envelope.Failed.New("mission.not_completed", "the mission is %s, with %s tasks completed; `mosaic coord mission view %s` says what blocks what", board.Status, board.Progress, board.ID).WithData()
 	}
 	return board, err
 })
@@ -100,7 +103,29 @@ func draw(m brain.Mission, tasks []brain.Task) Board {
 	for _, t := range tasks {
 		board.Tasks = append(board.Tasks, cardOf(t, statuses))
 	}
+	if board.Status == brain.Completed {
+		board.Branch = finalBranch(tasks)
+	}
 	return board
+}
+
+// finalBranch returns the branch of the one task that all others lead to, if there is such a task.
+// A task that needs only some of its dependencies may have started without the others' work.
+func finalBranch(tasks []brain.Task) string {
+	needed := map[string]bool{}
+	for _, t := range tasks {
+		if t.DependsOnPolicy != macp.All && len(t.DependsOn) > 0 {
+			return ""
+		}
+		for _, id := range t.DependsOn {
+			needed[id] = true
+		}
+	}
+	last := slices.DeleteFunc(slices.Clone(tasks), func(t brain.Task) bool { return needed[t.ID] })
+	if len(last) != 1 || last[0].Result == nil {
+		return ""
+	}
+	return last[0].Result.Branch
 }
 
 func cardOf(t brain.Task, statuses map[string]macp.Status) Card {
@@ -125,7 +150,7 @@ func (b Board) Text() string {
 	const width = 30
 	var text strings.Builder
 	done := width * b.Progress.Completed / max(b.Progress.Total, 1)
-	fmt.Fprintf(&text, "%s (%s)\n[%s%s] %s completed, %s\n\n", b.Title, b.ID, strings.Repeat("#", done), strings.Repeat(".", width-done), b.Progress, b.Status)
+	fmt.Fprintf(&text, "%s (%s)\n[%s%s] %s completed; the mission is %s\n\n", b.Title, b.ID, strings.Repeat("#", done), strings.Repeat(".", width-done), b.Progress, b.Status)
 	if b.Description != "" {
 		text.WriteString(strings.TrimSpace(b.Description) + "\n\n")
 	}
@@ -138,6 +163,9 @@ func (b Board) Text() string {
 		fmt.Fprintf(rows, "%s\t%s\t%.50s\t%s\n", card.Key, card.State, card.Title, card.remark(states))
 	}
 	_ = rows.Flush() // a Builder takes everything
+	if b.Branch != "" && b.Repo != "" {
+		fmt.Fprintf(&text, "\nTo propose the work: mosaic git pr create --repo %s --head %s --title TITLE\n", b.Repo, b.Branch)
+	}
 	return text.String()
 }
 

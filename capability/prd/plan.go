@@ -32,7 +32,9 @@ type PlanInput struct {
 
 // Planned says what Plan wrote.
 type Planned struct {
-	Path  string `json:"path"`
+	Path string `json:"path"`
+	// Repo is absent if the tasks work on the worker's own repository.
+	Repo  string `json:"repo,omitzero"`
 	Tasks int    `json:"tasks"`
 	// Rails counts the gates that run for every task.
 	Rails int `json:"rails"`
@@ -44,9 +46,11 @@ type Planned struct {
 // Plan writes a document's mission.
 var Plan = capability.Define(capability.Spec{
 	ID: "prd.plan", Summary: "Turn a document's requirements into a mission file",
-	Description: "Each requirement that is not done becomes a task, with its checks and the project's rails as its gates. Nothing runs until you import the file.",
-	Examples:    []string{"mosaic prd plan", "mosaic prd plan docs/export.md --repo acme/widgets --runtime codex --output export.json"},
-	Effect:      capability.BoundedMutation, Idempotency: capability.ProviderNative, Destructive: true,
+	Description: "Each requirement that is not done becomes a task, with its checks and the project's rails as its gates. " +
+		"If there are several, a last task merges their work and repeats all checks. The repository is the declared one, unless --repo names another. " +
+		"Nothing runs until you import the file.",
+	Examples: []string{"mosaic prd plan", "mosaic prd plan docs/export.md --repo acme/widgets --runtime codex --output export.json"},
+	Effect:   capability.BoundedMutation, Idempotency: capability.ProviderNative, Destructive: true,
 	Place: capability.OnSeat, Access: policy.Anyone, NotATool: true,
 }, func(ctx context.Context, desk Desk, in PlanInput) (Planned, error) {
 	doc, err := desk.load(in.FileInput)
@@ -60,15 +64,33 @@ var Plan = capability.Define(capability.Spec{
 	if len(mission.Tasks) == 0 {
 		return Planned{}, envelope.Failed.New("prd.done", "every requirement's boxes are ticked, so there is nothing to plan")
 	}
-	mission.Source, mission.Runtime = in.Source, in.Runtime
+	mission.Runtime = in.Runtime
+	if mission.Source, err = desk.source(ctx, in.Source); err != nil {
+		return Planned{}, err
+	}
 	if !in.NoRails {
 		if err := desk.addRails(&mission); err != nil {
 			return Planned{}, err
 		}
 	}
 	noteUngated(ctx, mission)
-	return Planned{in.Output, len(mission.Tasks), len(mission.QualityGates), left, "mosaic coord mission import --input " + in.Output}, desk.write(mission, in)
+	join(ctx, &mission)
+	return Planned{in.Output, mission.Repo, len(mission.Tasks), len(mission.QualityGates), left, "mosaic coord mission import --input " + in.Output}, desk.write(mission, in)
 })
+
+// source fills in the declared repository, and says so if the tasks will have none on a forge.
+func (d Desk) source(ctx context.Context, given brain.Source) (brain.Source, error) {
+	if given.Repo != "" {
+		return given, nil
+	}
+	declared, found, err := d.Declared(ctx, given.Instance)
+	if !found {
+		capability.Current(ctx).Note("prd.no_repo", "the mission names no repository, so its work stays on the worker's machine; "+
+			"to work on a forge, pass --repo, or run `mosaic git repo declare` first")
+		return given, nil
+	}
+	return brain.Source{Instance: declared.Instance, Repo: declared.FullName, Base: given.Base}, err
+}
 
 // Mission returns a task for each requirement that is not done, and the ids of the others.
 func (d Document) Mission() (mission coord.MissionFile, done []string) {

@@ -3,11 +3,13 @@
 package prd
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
 )
 
 // Desk is what the capabilities work with.
@@ -15,6 +17,8 @@ type Desk struct {
 	Folder
 	// Root holds the files of the project around the folder, and so its rails.
 	Root fs.FS
+	// Declared returns the repository that the checkout declares, if it declares one.
+	Declared func(ctx context.Context, instance string) (repo git.Repo, found bool, err error)
 	// Missions is asked for a mission's tasks, under the caller's own policy.
 	Missions capability.Invoker
 }

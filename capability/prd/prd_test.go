@@ -10,8 +10,10 @@ import (
 
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/coord"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/prd"
 	"github.com/mosaicstack/mosaic/capability/rails"
@@ -118,7 +120,7 @@ func TestPlan(t *testing.T) {
 	mission, err := coord.ParseMission(read(t, h, "mission.json"))
 	is.NoErr(err)
 	tasks, _ := mission.Plan()
-	is.Equal(len(tasks), 2) // R1 is done
+	is.Equal(len(tasks), 3) // R1 is done, and the last joins the others
 	is.Equal([]string{tasks[0].Runtime, tasks[1].Runtime}, []string{"claude", "command"})
 	is.Equal(tasks[1].DependsOn, []string{"R2"})
 	is.Equal([]string{tasks[0].QualityGates[0].Command, tasks[0].QualityGates[2].Command}, []string{"npm ci", "npm test"})
@@ -171,4 +173,36 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("a requirement is lost")
 		}
 	})
+}
+
+func TestAPlanEndsInOneBranchOfTheDeclaredRepository(t *testing.T) {
+	is, h := is.New(t), mosaictest.New(t)
+	plan := func(requirements int) (coord.MissionFile, envelope.Result[prd.Planned]) {
+		text := "# T\n## Problem\nP\n## Goals\nG\n## Requirements\n### R0: First\n- Check: `true`\n### R1: Second\n- Depends on: R0\n- Check: `true`\n"
+		for i := 2; i < requirements; i++ {
+			text += fmt.Sprintf("### R%d: More\n- Check: `test %[1]d`\n", i)
+		}
+		h.WriteFile("docs/PRD.md", text)
+		res, err := prd.Plan.Call(t.Context(), h, prd.PlanInput{Force: true})
+		is.NoErr(err)
+		mission, err := coord.ParseMission(read(t, h, "mission.json"))
+		is.NoErr(err)
+		return mission, res
+	}
+	mission, res := plan(3)
+	is.True(mission.Repo == "" && res.Has("prd.no_repo"))
+	is.Equal(mission.Tasks[3].DependsOn, []string{"R1", "R2"})
+	is.Equal(len(mission.Tasks[3].QualityGates), 2) // each check once
+
+	h.Checkout()
+	_, err := git.RepoDeclare.Call(t.Context(), h, git.DeclareInput{})
+	is.NoErr(err)
+	mission, res = plan(brain.MaxGates + 2)
+	is.True(mission.Repo == h.Repo.FullName && !res.Has("prd.no_repo") && res.Has("prd.unchecked"))
+	_, res = plan(brain.MaxDependencies + 2)
+	is.True(res.Has("prd.unjoined"))
+
+	h.Git("remote", "remove", "origin")
+	_, err = prd.Plan.Call(t.Context(), h, prd.PlanInput{Force: true})
+	is.Equal(envelope.CodeOf(err), "repo.not_inferred") // and no mission for some other repository
 }

@@ -27,7 +27,7 @@ var workerRun = cli.Command{
 	Setup: func(flags *pflag.FlagSet) func(context.Context, cli.Env, []string) error {
 		var w worker.Worker
 		flags.StringVar(&w.Repo, "repo", "", "The local repository `folder` for tasks that name none on a forge (default: an empty one in ~/.local/state/mosaic/work.git)")
-		flags.StringVar(&w.Claim.Mission, "mission", "", "Take only the tasks of the mission with this `id`")
+		flags.StringVar(&w.Claim.Mission, "mission", "", "Take only the tasks of the mission with this `id`, and end when it does")
 		flags.StringVar(&w.Claim.Site, "site", "", "Take the tasks of this `site` (default: mosaicd's own)")
 		flags.DurationVar(&w.Claim.Term, "term", coord.DefaultLease, "How long after this worker's death its task goes to another")
 		flags.BoolVar(&w.Once, "once", false, "End after one attempt")

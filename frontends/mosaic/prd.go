@@ -16,7 +16,7 @@ func (c *Client) prdPorts() capability.Ports {
 			return rails.Bench{Project: open(ctx), Workplace: c.workplace()}, nil
 		}),
 		capability.Provide(func(ctx context.Context, _ *capability.Invocation) (prd.Desk, error) {
-			return prd.Desk{Folder: project.Folder{Dir: c.checkout.Dir}, Root: open(ctx).Tree().Files, Missions: c}, nil
+			return prd.Desk{Folder: project.Folder{Dir: c.checkout.Dir}, Root: open(ctx).Tree().Files, Declared: c.checkout.Declared, Missions: c}, nil
 		}),
 	}
 }
