@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -78,7 +77,7 @@ func (p *Policies) History(ctx context.Context, limit int) ([]policies.Revision,
 }
 
 // Apply implements policies.Store.
-func (p *Policies) Apply(ctx context.Context, doc policy.Document, author string) (policies.Revision, error) {
+func (p *Policies) Apply(ctx context.Context, doc policy.Document, author string, replaces int) (policies.Revision, error) {
 	p.applying.Lock()
 	defer p.applying.Unlock()
 	current := p.Current()
@@ -87,12 +86,15 @@ func (p *Policies) Apply(ctx context.Context, doc policy.Document, author string
 		shown, err := p.Revision(ctx, current.Revision)
 		return shown.Revision, err
 	}
+	if current.Revision != replaces {
+		return policies.Revision{}, policies.Conflict(replaces)
+	}
 	text, _ := json.Marshal(doc, json.Deterministic(true)) // plain data always marshals
 	return policies.Describe(next, author, at).Revision, p.db.Write(ctx, func(tx *Tx) error {
 		added, err := tx.Exec(`INSERT INTO policies (revision, document, author, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			next.Revision, string(text), author, at.UnixMicro())
 		if err == nil && added == 0 {
-			return envelope.Failed.New("policy.conflict", "another policy was applied at the same moment; see `mosaic policy show`, and apply yours again")
+			return policies.Conflict(replaces) // another replica was first
 		}
 		return cmp.Or(err, tx.changed(policiesTable, func() { p.current.Store(next) }))
 	})

@@ -45,8 +45,9 @@ func (s Shown) Text() string {
 type Store interface {
 	// Current returns the policy in force.
 	Current() *policy.Policy
-	// Apply puts doc in force as a new revision, unless it is in force already.
-	Apply(ctx context.Context, doc policy.Document, author string) (Revision, error)
+	// Apply puts doc in force as a new revision, unless it is in force already. It is a
+	// [Conflict] if the revision in force is no longer the one that it replaces.
+	Apply(ctx context.Context, doc policy.Document, author string, replaces int) (Revision, error)
 	// Revision returns a revision from 0 to the current one.
 	Revision(ctx context.Context, number int) (Shown, error)
 	// History returns up to limit revisions, newest first.
@@ -73,16 +74,24 @@ func (d Desk) revision(ctx context.Context, wanted *int, back int) (Shown, error
 }
 
 // apply is the one write of Apply and Rollback. What comes before it also runs in a dry run.
-func (d Desk) apply(ctx context.Context, w *capability.Write, document func(context.Context) (policy.Document, error)) (Revision, error) {
+func (d Desk) apply(ctx context.Context, w *capability.Write, over Replacing, document func(context.Context) (policy.Document, error)) (Revision, error) {
 	var doc policy.Document
+	var current Shown
+	author := capability.Current(ctx).Actor.String()
 	return capability.Once(ctx, w, capability.Step[string, Revision]{
 		Name: "store the policy",
 		Prepare: func(ctx context.Context) (digest string, err error) {
-			doc, err = document(ctx)
-			return policy.New(doc, 0).Digest, err
+			// Whatever is applied after this read, even before the next line, fails the Send.
+			if current, err = d.revision(ctx, nil, 0); err == nil {
+				doc, err = document(ctx)
+			}
+			if digest = policy.New(doc, 0).Digest; err == nil && digest != current.Digest {
+				err = over.check(current.Revision, author)
+			}
+			return digest, err
 		},
 		Send: func(ctx context.Context, _ string) (Revision, error) {
-			return d.Store.Apply(ctx, doc, capability.Current(ctx).Actor.String())
+			return d.Store.Apply(ctx, doc, author, current.Revision.Revision)
 		},
 		Find: func(ctx context.Context, digest string) ([]Revision, error) {
 			current, err := d.revision(ctx, nil, 0)
@@ -96,23 +105,26 @@ func (d Desk) apply(ctx context.Context, w *capability.Write, document func(cont
 
 // ApplyInput is a whole policy.
 type ApplyInput struct {
+	Replacing
 	Document policy.Document `json:"document" role:"input" validate:"required" help:"The policy, as JSON"`
 }
 
 // Apply replaces the policy.
 var Apply = capability.DefineWrite(capability.Spec{
 	ID: "policy.apply", Summary: "Replace the policy",
-	Description: "It holds from the next call on. A pattern that matches no capability, or an unknown key, is refused.",
-	Examples:    []string{"mosaic policy apply --input policy.json", "mosaic policy show --packaged | mosaic policy apply --input -"},
-	Effect:      capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
+	Description: "It holds from the next call on. A pattern that matches no capability, or an unknown key, is refused. " +
+		"So is replacing another operator's revision, unless --replaces names it.",
+	Examples: []string{"mosaic policy apply --input policy.json", "mosaic policy show --packaged | mosaic policy apply --input -"},
+	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
 }, func(ctx context.Context, w *capability.Write, desk Desk, in ApplyInput) (Revision, error) {
-	return desk.apply(ctx, w, func(context.Context) (policy.Document, error) {
+	return desk.apply(ctx, w, in.Replacing, func(context.Context) (policy.Document, error) {
 		return in.Document, policy.Check(in.Document, desk.Catalog.Subjects())
 	})
 })
 
 // RollbackInput names a revision.
 type RollbackInput struct {
+	Replacing
 	Revision *int `json:"revision" role:"argument,positional" validate:"omitempty,min=0" help:"The revision to restore (default: the one before the current)"`
 }
 
@@ -122,7 +134,7 @@ var Rollback = capability.DefineWrite(capability.Spec{
 	Examples: []string{"mosaic policy rollback", "mosaic policy rollback 3"},
 	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
 }, func(ctx context.Context, w *capability.Write, desk Desk, in RollbackInput) (Revision, error) {
-	return desk.apply(ctx, w, func(ctx context.Context) (policy.Document, error) {
+	return desk.apply(ctx, w, in.Replacing, func(ctx context.Context) (policy.Document, error) {
 		earlier, err := desk.revision(ctx, in.Revision, 1)
 		return earlier.Document, err
 	})

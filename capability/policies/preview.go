@@ -33,13 +33,18 @@ type Previewed struct {
 	Impacts  []Impact `json:"impacts"`
 }
 
+// PreviewInput is a whole policy.
+type PreviewInput struct {
+	Document policy.Document `json:"document" role:"input" validate:"required" help:"The policy, as JSON"`
+}
+
 // Preview checks a policy, and says what it would change.
 var Preview = capability.Define(capability.Spec{
 	ID: "policy.preview", Summary: "Check a policy, and see which seats would gain or lose what",
 	Description: "It changes nothing. A wider or narrower scope, rate, permit or approval counts as a change.",
 	Examples:    []string{"mosaic policy preview --input policy.json"},
 	Effect:      capability.Read, Access: policy.Operators,
-}, func(_ context.Context, desk Desk, in ApplyInput) (Previewed, error) {
+}, func(_ context.Context, desk Desk, in PreviewInput) (Previewed, error) {
 	subjects := desk.Catalog.Subjects()
 	if err := policy.Check(in.Document, subjects); err != nil {
 		return Previewed{}, err

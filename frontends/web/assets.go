@@ -19,7 +19,7 @@ import (
 var files embed.FS
 
 var partFuncs = template.FuncMap{
-	"asset": assetURL, "icon": icon, "lanes": lanes, "segments": segments, "key": keyOf, "calls": calls, "policyText": policyText,
+	"asset": assetURL, "icon": icon, "lanes": lanes, "segments": segments, "key": keyOf, "calls": calls,
 	"latestEvents": reversed[brain.Event], "latestMessages": reversed[comms.Message], "latestSummaries": reversed[comms.Summary],
 }
 

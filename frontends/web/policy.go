@@ -16,6 +16,8 @@ import (
 type editor struct {
 	// Source is the policy that the editor starts from.
 	Source policies.Shown
+	// Draft is its text or, after an apply that was refused, the text of that.
+	Draft string
 	// Preview is nil until what was typed has been checked, and Checked is then that text.
 	Preview *policies.Previewed
 	Checked string
@@ -30,6 +32,9 @@ func loadPolicy(v *visit) (e editor, err error) {
 		e.Checked = v.posted.values.Get("document")
 	}
 	e.Source, err = need(v, policies.Show, in)
+	if e.Draft = policyText(e.Source); v.posted.problem() != nil && v.posted.result.CapabilityID == policies.Apply.ID {
+		e.Draft = v.posted.values.Get("document")
+	}
 	return e, err
 }
 

@@ -31,10 +31,10 @@ func oversightCases() []mosaictest.Case {
 		}, func(_ harness, out audit.Stats) bool {
 			return out.Calls == 1 && out.Denied == 1 && len(out.Steps) == 1 && out.MedianUs > 0
 		}),
-		mosaictest.NewCase(policies.Preview, func(harness) policies.ApplyInput {
+		mosaictest.NewCase(policies.Preview, func(harness) policies.PreviewInput {
 			doc := policy.Packaged()
 			doc.Denies = []policy.Rule{{Lanes: []string{"*"}, Capabilities: []string{git.IssueComment.ID}}}
-			return policies.ApplyInput{Document: doc}
+			return policies.PreviewInput{Document: doc}
 		}, func(_ harness, out policies.Previewed) bool {
 			return len(out.Impacts) == 1 && slices.Equal(out.Impacts[0].Changes, []policies.Change{{Change: "loses", Capability: git.IssueComment.ID, Before: "anywhere"}})
 		}),
