@@ -31,6 +31,8 @@ func (in *DiffInput) Canonicalize() (err error) {
 // Diff is a unified diff, or the start of one.
 type Diff struct {
 	Diff string `json:"diff"`
+	// HeadSHA is the commit that the diff leads to.
+	HeadSHA string `json:"headSha"`
 	// Bytes is the size of the selected diff before any cut.
 	Bytes     int  `json:"bytes"`
 	Truncated bool `json:"truncated"`
@@ -45,11 +47,11 @@ var PullDiff = capability.Define(reading(capability.Spec{
 	Description: "A diff that was cut says so, in truncated and in a diagnostic.",
 	Examples:    []string{"mosaic git pr diff 7", "mosaic git pr diff 7 --path cmd --path '*.md' --max-bytes 20000"},
 }, "read:repository"), func(ctx context.Context, forge Forge, in DiffInput) (Diff, error) {
-	text, err := forge.Diff(ctx, in.FullName, in.Number)
+	text, head, err := forge.Diff(ctx, in.FullName, in.Number)
 	if err == nil && len(in.Paths) > 0 {
 		text, err = selectPaths(ctx, text, in.Paths)
 	}
-	d := Diff{Diff: text, Bytes: len(text), Truncated: len(text) > in.MaxBytes}
+	d := Diff{Diff: text, HeadSHA: head, Bytes: len(text), Truncated: len(text) > in.MaxBytes}
 	if d.Truncated {
 		d.Diff = text[:strings.LastIndexByte(text[:in.MaxBytes], '\n')+1]
 		capability.Current(ctx).Note("diff.truncated", "only the first %d of %d bytes are shown; narrow it with --path, or raise --max-bytes", len(d.Diff), d.Bytes)

@@ -31,8 +31,9 @@ type PullWriter interface {
 
 // ChangeReader reads what a pull request changes.
 type ChangeReader interface {
-	// Diff returns git's unified diff.
-	Diff(ctx context.Context, repo string, number int) (string, error)
+	// Diff returns git's unified diff, and the commit that it leads to: for an open pull
+	// request, its head at some moment of the call.
+	Diff(ctx context.Context, repo string, number int) (text, head string, err error)
 	ChangedFiles(ctx context.Context, repo string, number, limit int) (capability.List[ChangedFile], error)
 }
 

@@ -58,7 +58,7 @@ func (in ReviewInput) checkRemarks(ctx context.Context, forge ChangeReader) erro
 	if len(in.Remarks) == 0 {
 		return nil
 	}
-	text, err := forge.Diff(ctx, in.FullName, in.Number)
+	text, _, err := forge.Diff(ctx, in.FullName, in.Number)
 	if err != nil {
 		return err
 	}

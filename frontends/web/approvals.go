@@ -27,6 +27,7 @@ func loadApproval(v *visit) (r request, err error) {
 
 // Moved reports whether the pull request is no longer what the request would merge.
 func (r request) Moved() bool {
-	now := r.Change.Pull.Data
-	return r.Change.Pull.Problem == nil && (now.HeadSHA != r.Arguments["head"] || now.Base != r.Arguments["base"])
+	now, diff := r.Change.Pull.Data, r.Change.Diff
+	return diff.Problem == nil && diff.Data.HeadSHA != r.Arguments["head"] || // if only the diff could be read
+		r.Change.Pull.Problem == nil && (now.HeadSHA != r.Arguments["head"] || now.Base != r.Arguments["base"])
 }

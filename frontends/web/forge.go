@@ -8,6 +8,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/ci"
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
 	"github.com/mosaicstack/mosaic/capability/setup"
 )
@@ -98,12 +99,18 @@ type change struct {
 	Diff *reading[git.Diff]
 }
 
+// readChange waits for the page's reads. It never shows one commit's diff beside another's
+// checks, since the page's buttons approve and merge the latter.
 func readChange(v *visit, repo git.Repo, number int) *change {
-	return &change{
+	c := &change{
 		repoPath(repo) + "/pulls/" + strconv.Itoa(number),
 		read(v, git.PullView, git.NumberInput{Repo: repo, Number: number}),
 		read(v, git.PullDiff, git.DiffInput{Repo: repo, Number: number, MaxBytes: maxDiff}),
 	}
+	if v.reads.Wait(); c.Pull.Problem == nil && c.Diff.Problem == nil && c.Diff.Data.HeadSHA != c.Pull.Data.HeadSHA && c.Pull.Data.State == git.Open {
+		c.Diff = &reading[git.Diff]{Problem: envelope.Failed.New("pr.head_moved", "the pull request got a new commit while this page was read; load the page again")}
+	}
+	return c
 }
 
 type pull struct {
@@ -112,8 +119,8 @@ type pull struct {
 }
 
 func loadPull(v *visit) (pull, error) {
-	p := pull{readChange(v, v.Repo(), v.number()), read(v, git.CommentList, git.NumberListInput{Repo: v.Repo(), Number: v.number(), Page: v.page()})}
-	if v.reads.Wait(); p.Pull.Problem != nil {
+	p := pull{Comments: read(v, git.CommentList, git.NumberListInput{Repo: v.Repo(), Number: v.number(), Page: v.page()})}
+	if p.change = readChange(v, v.Repo(), v.number()); p.Pull.Problem != nil {
 		return p, p.Pull.Problem
 	}
 	return p, nil

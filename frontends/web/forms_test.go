@@ -3,12 +3,16 @@ package web_test
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
+	"github.com/mosaicstack/mosaic/transport/fault"
 )
 
 // The forms that the tests in a browser leave out, each as it is drawn and with what a person would add.
@@ -83,4 +87,35 @@ func TestGuessesAtAPasswordAreLimitedOnEveryPage(t *testing.T) {
 		}
 	}
 	t.Error("thirty guesses in a row were all checked")
+}
+
+func TestAPreviewedPolicyDoesNotOverwriteANewerOne(t *testing.T) {
+	b, is := newBrowser(t), is.New(t)
+	previewed := func(lane string) url.Values {
+		form := b.get("/policy").form("policy.preview")
+		form.Set("document", `{"schemaVersion": 1, "grants": [{"lanes": ["`+lane+`"], "capabilities": ["git.issue.list"]}]}`)
+		return b.ask(http.MethodPost, "/policy", form).form("policy.apply")
+	}
+	mine, theirs := previewed("my-lane"), previewed("their-lane")
+	is.Equal(b.ask(http.MethodPost, "/policy", theirs).status, http.StatusSeeOther)
+	refused := b.ask(http.MethodPost, "/policy", mine)
+	is.True(refused.status == http.StatusConflict && strings.Contains(refused.body, "nothing was applied"))
+	is.True(strings.Contains(refused.form("policy.preview").Get("document"), "my-lane")) // the draft is not lost
+	is.True(strings.Contains(b.get("/policy").body, "their-lane"))
+}
+
+func TestAnApprovalNeverShowsAnotherCommitsDiff(t *testing.T) {
+	b, is := newBrowser(t), is.New(t)
+	f := b.fill()
+	// Of the page's two readings of the pull request, whichever comes first is from before a push.
+	var before jsontext.Value
+	b.Forge.Call(giteatest.Alice, http.MethodGet, "~/pulls/"+path.Base(f.Pages()["pull"]), nil, &before)
+	b.Forge.Commit("builder-1/empty-config", "late.txt", "pushed late\n")
+	for range 6 {
+		b.Forge.Inject(fault.Answer("earlier", http.StatusOK, string(before)), 1, func(r *http.Request) bool {
+			return strings.HasSuffix(r.URL.Path, "/pulls/"+path.Base(f.Pages()["pull"]))
+		})
+		page := b.get("/approvals/" + f.Approval).body
+		is.True(strings.Contains(page, "has changed since this was asked") || strings.Contains(page, "got a new commit") && !strings.Contains(page, "pushed late"))
+	}
 }

@@ -40,6 +40,9 @@ func (f *Forge) pullRoutes() {
 	f.route("GET ~/pulls/{number}", otherScope, on(thePull, (*call).showPull))
 	f.route("PATCH ~/pulls/{number}", otherScope, on(thePull, (*call).editPull))
 	f.route("GET ~/pulls/{number}/files", otherScope, on(thePull, func(c *call, p *pull) { replyPage(c, c.changes(p)) }))
+	f.route("GET ~/git/refs/pull/{number}/head", otherScope, on(thePull, func(c *call, p *pull) {
+		c.reply(http.StatusOK, []map[string]map[string]string{{"object": {"sha": p.head.tip.sha}}})
+	}))
 	f.route("POST ~/pulls/{number}/merge", otherScope, on(thePull, (*call).merge))
 	f.route("GET ~/pulls/{base}/{head...}", otherScope, on(func(c *call) *pull { // the oldest, even if it is closed
 		return find(c.repo.pulls, func(p *pull) bool {

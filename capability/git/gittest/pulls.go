@@ -60,8 +60,9 @@ func reviewIsPublished(t *testing.T, f Fixture) {
 	files, err := f.Forge.ChangedFiles(ctx, repo, n, 30)
 	is.NoErr(err)
 	is.Equal(files.Items, []git.ChangedFile{{Status: "modified", Additions: 1, Deletions: 1, Path: "a.txt"}, {Status: "added", Additions: 1, Path: "d/é x.txt"}})
-	diff, err := f.Forge.Diff(ctx, repo, n)
+	diff, diffed, err := f.Forge.Diff(ctx, repo, n)
 	is.NoErr(err)
+	is.Equal(diffed, sha)
 	is.True(strings.Contains(diff, "@@ -1,3 +1,3 @@\n 1\n-2\n+two\n 3\n"))
 
 	const earlier = 8 // more than a low page cap
