@@ -30,6 +30,18 @@ func (c *Client) Actions() *Actions { return &Actions{client: c} }
 // Name implements ci.Provider.
 func (*Actions) Name() string { return "Gitea Actions" }
 
+// explain names the cause of a refusal if it is that Actions is off, which Gitea words as
+// a lack of permission.
+func (a *Actions) explain(ctx context.Context, repo string, err error) error {
+	if envelope.CodeOf(err) != codeForbidden {
+		return err
+	}
+	if found, _ := get[repository](ctx, a.client, inRepo(repo, "")); found.HasActions == nil || *found.HasActions {
+		return err
+	}
+	return envelope.Unavailable.New("ci.disabled", "Gitea Actions is off for %s; turn it on in the repository's settings, or name its CI under ci in topology.json", repo)
+}
+
 // list returns the runs that Gitea selects for query and keep accepts. Gitea allows it
 // only to the repository's owner.
 func (a *Actions) list(ctx context.Context, repo string, query url.Values, limit int, keep func(ci.Run) bool) (ci.Runs, error) {

@@ -56,7 +56,7 @@ func (a *Actions) glimpse(ctx context.Context, repo, commit string, limit int, k
 	runs := slices.SortedFunc(maps.Values(found), func(a, b ci.Run) int { return b.Number - a.Number })
 	list := capability.Paged(slices.DeleteFunc(runs, func(r ci.Run) bool { return !keep(r) }), capability.Page{Limit: limit})
 	list.Total, list.Truncated = nil, list.Truncated || tasks.Truncated
-	return ci.Runs{List: list, Partial: true}, err
+	return ci.Runs{List: list, Partial: true}, a.explain(ctx, repo, err)
 }
 
 // pieces holds what is known of runs, by number.

@@ -94,7 +94,7 @@ func (a *Actions) seek(ctx context.Context, repo string, number int) (int64, err
 			return r, err
 		})
 		if err != nil {
-			return 0, err
+			return 0, a.explain(ctx, repo, err)
 		}
 		for _, r := range found {
 			switch {

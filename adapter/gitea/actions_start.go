@@ -32,7 +32,7 @@ func (a *Actions) Workflow(ctx context.Context, repo, name string) (string, erro
 	}
 	switch {
 	case err != nil:
-		return "", err
+		return "", a.explain(ctx, repo, err)
 	case len(files) == 0:
 		return "", envelope.Failed.New("workflow.not_found", "the default branch of %s has no workflow; add one under .gitea/workflows", repo)
 	case name == "":

@@ -16,6 +16,7 @@ type repository struct {
 	DefaultBranch string    `json:"default_branch"`
 	Private       bool      `json:"private"`
 	Archived      bool      `json:"archived"`
+	HasActions    *bool     `json:"has_actions"`
 	OpenIssues    int       `json:"open_issues_count"`
 	OpenPulls     int       `json:"open_pr_counter"`
 	UpdatedAt     time.Time `json:"updated_at"`

@@ -31,8 +31,8 @@ type Queue struct {
 	// Checks holds what is pending on a tip of which the provider has no run: another CI's work.
 	Checks []git.Check `json:"checks"`
 
-	// unreported is when the tip was committed, if no check has reported on it.
-	unreported time.Time
+	// unreported is the tip, if no check has reported on it.
+	unreported string
 }
 
 // holdup names the first thing that keeps the branch from being idle.
@@ -70,7 +70,7 @@ func (in *QueueInput) look(ctx context.Context, s Services) (q Queue, err error)
 		return q, err
 	}
 	if len(checks) == 0 {
-		q.unreported = branch.CommittedAt
+		q.unreported = branch.SHA
 	}
 	var active Runs
 	err = capability.Together(
@@ -97,7 +97,7 @@ var QueueView = capability.Define(with(capability.Read, capability.Spec{
 type QueueWaitInput struct {
 	QueueInput
 	Patience
-	Grace time.Duration `json:"grace" role:"argument" default:"10s" help:"How long CI may take to queue a run for a new commit"`
+	Grace time.Duration `json:"grace" role:"argument" default:"10s" help:"How long CI may take to queue a run for a tip that has no checks"`
 }
 
 // QueueWait waits for a branch to be idle.
@@ -106,15 +106,19 @@ var QueueWait = capability.Define(with(capability.Read, capability.Spec{
 	Description: "The guard before a push or a merge. It says nothing of how the runs ended; for that, use `ci status wait`.",
 	Examples:    []string{"mosaic ci queue wait --branch main --timeout 15m"},
 }), func(ctx context.Context, s Services, in QueueWaitInput) (Queue, error) {
-	began := time.Now()
+	var tip string
+	var since time.Time
 	queue, _, err := await(ctx, in.Patience, func() (Queue, error) { return in.look(ctx, s) }, func(q Queue) bool {
+		if q.unreported != tip {
+			tip, since = q.unreported, time.Now()
+		}
 		if !q.Idle {
 			capability.Current(ctx).Progress("%s is busy: %s, of %d in all", q.Branch, q.holdup(), len(q.Runs)+len(q.Checks))
 			return false
 		}
-		// A run is queued a moment after its push. began bounds that for a commit dated in the future.
-		if max(time.Since(q.unreported), time.Since(began)) < in.Grace {
-			capability.Current(ctx).Progress("%s has a new commit; waiting to see whether it starts a run", q.Branch)
+		// A run is queued a moment after its push, and a commit's date does not tell when that was.
+		if tip != "" && time.Since(since) < in.Grace {
+			capability.Current(ctx).Progress("the tip of %s has no checks; waiting to see whether it starts a run", q.Branch)
 			return false
 		}
 		return true

@@ -116,7 +116,8 @@ func queueGrace(w world) {
 	sha := w.Forge.Commit("topic", "a.txt", "a\n")
 	in := ci.QueueWaitInput{QueueInput: ci.QueueInput{Repo: w.Repo, Branch: "topic"}, Grace: time.Millisecond}
 	w.True(must(w, ci.QueueWait, in).Idle)
-	in.Grace, in.Timeout = time.Hour, 2*time.Second
+	time.Sleep(1100 * time.Millisecond) // a commit that is older than the grace may still have been pushed just now
+	in.Grace, in.Timeout = time.Second, 2*time.Second
 	ends(w.meanwhile(func() { w.Forge.SetStatus(sha, "late", "pending") }), ci.QueueWait, in, envelope.Failed, ci.CodeTimeout)
 }
 
