@@ -1,6 +1,6 @@
 {{/* searchable indexes the words in a table's content. That column never changes. */}}
 {{define "searchable"}}
-CREATE VIRTUAL TABLE {{.}}_words USING fts5(content, content={{.}}, content_rowid=seq, tokenize=porter);
+CREATE VIRTUAL TABLE {{.}}_words USING fts5(content, content={{.}}, content_rowid=seq, tokenize='porter unicode61 remove_diacritics 2');
 CREATE TRIGGER {{.}}_added AFTER INSERT ON {{.}} BEGIN
     INSERT INTO {{.}}_words (rowid, content) VALUES (new.seq, new.content);
 END;
@@ -68,9 +68,12 @@ CREATE INDEX insights_by_meaning ON insights USING hnsw (embedding vector_cosine
 CREATE TEXT SEARCH DICTIONARY mosaic (TEMPLATE = snowball, LANGUAGE = english);
 CREATE TEXT SEARCH CONFIGURATION mosaic (COPY = english);
 ALTER TEXT SEARCH CONFIGURATION mosaic ALTER MAPPING REPLACE english_stem WITH mosaic;
+{{/* As on SQLite, Latin letters lose their accents, and no others do. */}}
+CREATE FUNCTION unaccented(text) RETURNS text IMMUTABLE STRICT PARALLEL SAFE
+    RETURN normalize(regexp_replace(normalize($1, NFD), '([A-Za-z])[\u0300-\u036f]+', '\1', 'g'), NFC);
 {{/* Punctuation becomes spaces, since the parser would keep a path or an address as one word. */}}
-ALTER TABLE insights ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(content, '[[:punct:]]', ' ', 'g'))) STORED;
-ALTER TABLE agent_logs ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(content, '[[:punct:]]', ' ', 'g'))) STORED;
+ALTER TABLE insights ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(unaccented(content), '[[:punct:]]', ' ', 'g'))) STORED;
+ALTER TABLE agent_logs ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(unaccented(content), '[[:punct:]]', ' ', 'g'))) STORED;
 CREATE INDEX insights_by_words ON insights USING gin (words);
 CREATE INDEX agent_logs_by_words ON agent_logs USING gin (words);
 {{else}}
