@@ -72,8 +72,9 @@ func (b *Invoker) linkName(req envelope.Request, input envelope.Input) string {
 // write sends a mutation, under a generated key if it has none.
 func (b *Invoker) write(ctx context.Context, spec capability.Spec, req envelope.Request, input envelope.Input) envelope.Raw {
 	// An operator's writes set a state, and an old result must never stand for a new one.
-	// Nor is a digest of a password fit to be a file's name.
-	tracked := b.config.PendingDir != "" && spec.Access != policy.Operators && !spec.Confidential && req.Arguments[capability.DryRun] != true
+	// Nor is a digest of a password fit to be a file's name, or a result that keeps nothing worth a replay.
+	replayable := !spec.Confidential || len(spec.Kept) > 0
+	tracked := b.config.PendingDir != "" && spec.Access != policy.Operators && replayable && req.Arguments[capability.DryRun] != true
 	earlier := req.IdempotencyKey != ""
 	var err error
 	switch {

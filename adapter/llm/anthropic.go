@@ -71,7 +71,7 @@ func (c anthropicClient) Stream(ctx context.Context, req model.Request, token fu
 	}
 	u := whole.Usage
 	turn := model.Turn{
-		Message: model.Message{Role: model.Assistant}, Cut: whole.StopReason == anthropic.StopReasonMaxTokens,
+		Message: model.Message{Role: model.Assistant}, Ending: endingOf(string(whole.StopReason)),
 		Usage: model.Usage{Input: u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, Output: u.OutputTokens},
 	}
 	for _, block := range whole.Content {

@@ -27,20 +27,43 @@ func Connector(client *http.Client) model.Connector {
 	}
 }
 
+// codeRefused is the code of a refusal that has no better one.
+const codeRefused = "provider.refused"
+
+// endingOf words either wire's reason to stop, or returns "" for a whole answer.
+func endingOf(reason string) string {
+	switch reason {
+	case "max_tokens", "length":
+		return "it reached the model's limit on output"
+	case "model_context_window_exceeded":
+		return "it filled the model's window"
+	case "refusal", "content_filter", "sensitive":
+		return "the provider's filter stopped it"
+	case "pause_turn", "network_error", "error":
+		return "the provider broke it off"
+	}
+	return ""
+}
+
 // refusal gives a provider's error status its verdict.
 func refusal(provider string, status int, words string) error {
 	var e *envelope.Error
-	switch lower := strings.ToLower(words); {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	says := func(part string) bool { return strings.Contains(strings.ToLower(words), part) }
+	switch {
+	case status == http.StatusUnauthorized: // its words may repeat a part of the key
 		return envelope.Unavailable.New("provider.unauthorized", "%s refused mosaicd's key; an admin should replace it", provider)
-	case status == http.StatusTooManyRequests:
+	case status == http.StatusForbidden:
+		return envelope.Unavailable.New("provider.forbidden", "%s does not let mosaicd's key do this; choose another model, or have an admin check the key", provider)
+	case status == http.StatusPaymentRequired, says("insufficient_quota"), says("credit balance"): // waiting does not help, though it may come as a 429
+		e = envelope.Unavailable.New("provider.no_credit", "mosaicd's account with %s has no credit left; an admin should add some", provider)
+	case status == http.StatusTooManyRequests && !says("request too large"): // more than a whole minute's tokens
 		e = envelope.Unavailable.New("provider.rate_limited", "%s is limiting requests; try again in a while", provider).Retry()
 	case status >= http.StatusInternalServerError || status < http.StatusBadRequest: // the second came inside a stream
 		e = envelope.Unavailable.New("provider.unavailable", "%s is overloaded or down; try again in a while", provider).Retry()
-	case status == http.StatusRequestEntityTooLarge, strings.Contains(lower, "too long"), strings.Contains(lower, "context"), strings.Contains(lower, "max length"):
+	case status == http.StatusRequestEntityTooLarge, says("too large"), says("too long"), says("context"), says("max length"):
 		e = envelope.Failed.New(model.CodeTooLong, "this is more than the model can take; send less, or choose another model")
 	default:
-		e = envelope.Failed.New("provider.refused", "%s refused the request with status %d; check the model's name", provider, status)
+		e = envelope.Failed.New(codeRefused, "%s refused the request with status %d; check its URL and the model's name", provider, status)
 	}
 	return e.Quoting(words)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	stdjson "encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/model"
@@ -32,7 +34,12 @@ func newOpenAI(client *http.Client, provider model.Provider, key redact.Secret) 
 
 func (c openAIClient) verdict(ctx context.Context, err error) error {
 	if refused, ok := errors.AsType[*openai.Error](err); ok {
-		return refusal(c.id, refused.StatusCode, refused.Message)
+		return refusal(c.id, refused.StatusCode, strings.TrimSpace(refused.Message+" "+refused.Code))
+	}
+	if broken, ok := errors.AsType[*ssestream.StreamError](err); ok {
+		var event struct{ Error struct{ Message string } }
+		_ = stdjson.Unmarshal(broken.Event.Data, &event) // one of another shape has no words to quote
+		return refusal(c.id, http.StatusOK, event.Error.Message)
 	}
 	return noReply(ctx, c.id)
 }
@@ -52,26 +59,6 @@ func (c openAIClient) Models(ctx context.Context) (models []model.Model, _ error
 	return models, nil
 }
 
-func (c openAIClient) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
-	service := openai.NewEmbeddingService(c.options...)
-	reply, err := service.New(ctx, openai.EmbeddingNewParams{
-		Model: name, Dimensions: openai.Int(model.Dimensions), Input: openai.EmbeddingNewParamsInputUnion{OfArrayOfStrings: texts},
-	})
-	if err != nil {
-		return nil, c.verdict(ctx, err)
-	}
-	vectors := make([][]float32, len(texts))
-	for _, e := range reply.Data {
-		for i := 0; e.Index >= 0 && e.Index < int64(len(texts)) && i < len(e.Embedding); i++ {
-			vectors[e.Index] = append(vectors[e.Index], float32(e.Embedding[i]))
-		}
-	}
-	if slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != model.Dimensions }) {
-		return nil, envelope.Unavailable.New("provider.wrong_shape", "the model %s did not give %d dimensions for each text; choose another with --embedding-model", name, model.Dimensions)
-	}
-	return vectors, nil
-}
-
 func (c openAIClient) Stream(ctx context.Context, req model.Request, token func(string)) (model.Turn, error) {
 	service := openai.NewChatCompletionService(c.options...)
 	stream := service.NewStreaming(ctx, openAIRequest(req))
@@ -83,8 +70,8 @@ func (c openAIClient) Stream(ctx context.Context, req model.Request, token func(
 		if chunk.ID = ""; !whole.AddChunk(chunk) { // some servers give each chunk an id of its own
 			return model.Turn{}, noReply(ctx, c.id)
 		}
-		if len(chunk.Choices) > 0 && chunk.Choices[0].Delta.Content != "" {
-			token(chunk.Choices[0].Delta.Content)
+		if len(chunk.Choices) > 0 && chunk.Choices[0].Delta.Content+chunk.Choices[0].Delta.Refusal != "" {
+			token(chunk.Choices[0].Delta.Content + chunk.Choices[0].Delta.Refusal)
 		}
 		if chunk.Usage.PromptTokens > 0 { // the last counts, since some repeat a running total
 			usage = model.Usage{Input: chunk.Usage.PromptTokens, Output: chunk.Usage.CompletionTokens}
@@ -94,11 +81,37 @@ func (c openAIClient) Stream(ctx context.Context, req model.Request, token func(
 		return model.Turn{}, c.verdict(ctx, stream.Err())
 	}
 	choice := whole.Choices[0]
-	turn := model.Turn{Message: model.Message{Role: model.Assistant, Content: choice.Message.Content}, Usage: usage, Cut: choice.FinishReason == "length"}
+	turn := model.Turn{Message: model.Message{Role: model.Assistant, Content: choice.Message.Content + choice.Message.Refusal}, Usage: usage, Ending: endingOf(choice.FinishReason)}
+	if usage.Input >= smallestWindow && usage.Input < wordsIn(req) {
+		turn.Ending = fmt.Sprintf("the model saw only %d tokens of the request; give it a larger window, as Ollama's OLLAMA_CONTEXT_LENGTH does", usage.Input)
+	}
 	for _, call := range choice.Message.ToolCalls {
 		turn.Calls = append(turn.Calls, model.Call{ID: cmp.Or(call.ID, "call_"+envelope.NewID()), Name: call.Function.Name, Arguments: call.Function.Arguments})
 	}
 	return turn, nil
+}
+
+// smallestWindow is the fewest tokens to which a server would cut a request. A lower count
+// is of what it had not cached.
+const smallestWindow = 1000
+
+// wordsIn returns a floor for a request's tokens. Ollama cuts what does not fit its window,
+// 4,096 tokens on most machines, and only a count below this floor gives that away.
+func wordsIn(req model.Request) (words int64) {
+	count := func(text string) {
+		for range strings.FieldsSeq(text) {
+			words++
+		}
+	}
+	count(req.System)
+	for _, tool := range req.Tools {
+		count(tool.Description)
+		count(string(tool.Schema))
+	}
+	for _, m := range req.Messages {
+		count(m.Content)
+	}
+	return words
 }
 
 func openAIRequest(req model.Request) openai.ChatCompletionNewParams {

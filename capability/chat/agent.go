@@ -29,7 +29,7 @@ type agent struct {
 func (a *agent) keep(ctx context.Context, m Message) (_ Message, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	m.Content, m.CreatedAt = strings.ToValidUTF8(m.Content, "\uFFFD"), time.Now().UTC().Truncate(time.Millisecond)
+	m.Content, m.CreatedAt = strings.ToValidUTF8(m.Content, "\uFFFD"), cmp.Or(m.CreatedAt, now())
 	m.Seq, err = a.Store.Add(ctx, a.owner, a.conversation, m)
 	a.history, a.conversation.UpdatedAt = append(a.history, m.Message), m.CreatedAt
 	return m, err
@@ -81,8 +81,10 @@ func (a *agent) turn(ctx context.Context) (Message, error) {
 		m.Ending, err = context.Cause(ctx).Error(), nil
 	case err != nil:
 		m.Ending = capability.Current(ctx).Masker.Text(envelope.Classify(err, envelope.Failed).Message)
-	case turn.Cut: // a call's arguments may be incomplete
-		m.Ending = "it reached the model's limit on output"
+	case turn.Ending != "": // a call's arguments may be incomplete
+		m.Ending = turn.Ending
+	case len(turn.Calls) == 0 && strings.TrimSpace(m.Content) == "":
+		m.Ending = "the model gave an empty answer"
 	default:
 		m.Calls, m.Native = turn.Calls, turn.Native
 	}

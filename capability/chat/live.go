@@ -128,10 +128,18 @@ func (d *Desk) lastReply(ctx context.Context, id string) (Reply, error) {
 		}
 	}
 	last, err := d.Store.Messages(ctx, id, 1)
-	if len(last) == 0 || last[0].Role != model.Assistant || len(last[0].Calls) > 0 {
-		return Reply{ConversationID: id, Ending: "mosaicd ended before the reply did"}, err
+	return replyEndingIn(id, last), err
+}
+
+// endedByCrash is the ending of a reply that nobody is writing, and that has no last message.
+const endedByCrash = "mosaicd ended before the reply did"
+
+func replyEndingIn(id string, messages []Message) Reply {
+	last := len(messages) - 1
+	if last < 0 || messages[last].Role != model.Assistant || len(messages[last].Calls) > 0 {
+		return Reply{ConversationID: id, Ending: endedByCrash}
 	}
-	return Reply{id, last[0].Content, last[0].Ending}, err
+	return Reply{id, messages[last].Content, messages[last].Ending}
 }
 
 // Stop ends a reply.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -31,36 +32,74 @@ type SendInput struct {
 }
 
 // Send stores a message, and has the agent answer it.
-var Send = capability.Define(func() capability.Spec {
+var Send = capability.DefineWrite(func() capability.Spec {
 	s := spec("chat.message.send", "send", "POST /api/chat/messages", "Send a message, and get the agent's reply", " --input question.md")
 	s.Description = "The agent calls capabilities with your rights. Its reply goes on, and is stored, even if you leave."
 	s.Effect, s.Credential, s.Confidential = capability.BoundedMutation, capability.ServiceCredential, true
 	s.Kept = []string{"conversationId"}
 	s.Streams, s.Timeout = reflect.TypeFor[Event](), replyTimeout+time.Minute
 	return s
-}(), func(ctx context.Context, d *Desk, in SendInput) (Reply, error) {
-	a, err := d.prepare(ctx, in)
+}(), func(ctx context.Context, w *capability.Write, d *Desk, in SendInput) (Reply, error) {
+	var a *agent
+	reply, err := capability.Once(ctx, w, capability.Step[sentMark, Reply]{
+		Name: "store the message",
+		Prepare: func(ctx context.Context) (_ sentMark, err error) {
+			if a, err = d.prepare(ctx, in); err != nil {
+				return sentMark{}, err
+			}
+			return sentMark{a.id, now()}, nil
+		},
+		Send: func(ctx context.Context, mark sentMark) (Reply, error) {
+			return a.answer(ctx, string(in.Content), mark.At)
+		},
+		Find: d.findReply,
+	})
+	if err == nil && reply.Ending == endedByCrash {
+		err = envelope.Failed.New("chat.interrupted", "your message is stored, but %s; say \"go on\" in that conversation", endedByCrash).WithData()
+	}
+	return reply, err
+})
+
+// sentMark tells a message from the others of its conversation.
+type sentMark struct {
+	ConversationID string    `json:"conversationId"`
+	At             time.Time `json:"at"`
+}
+
+// findReply returns how far the reply to a message got, if that message was stored.
+func (d *Desk) findReply(ctx context.Context, mark sentMark) ([]Reply, error) {
+	messages, err := d.Store.Messages(ctx, mark.ConversationID, remembered)
+	start := slices.IndexFunc(messages, func(m Message) bool { return m.Role == model.User && m.CreatedAt.Equal(mark.At) })
+	if start < 0 {
+		return nil, err
+	}
+	messages = messages[start+1:]
+	if next := slices.IndexFunc(messages, func(m Message) bool { return m.Role == model.User }); next >= 0 {
+		messages = messages[:next]
+	}
+	return []Reply{replyEndingIn(mark.ConversationID, messages)}, err
+}
+
+// answer stores the caller's message, and writes the reply while the caller listens.
+func (a *agent) answer(ctx context.Context, content string, at time.Time) (Reply, error) {
+	release, err := a.occupy(ctx, a.id)
 	if err != nil {
 		return Reply{}, err
 	}
-	release, err := d.occupy(ctx, a.id)
-	if err != nil {
-		return Reply{}, err
-	}
-	replying, stop := d.untilStopped(ctx, a.id)
-	if err = a.begin(ctx, string(in.Content)); err != nil {
+	replying, stop := a.untilStopped(ctx, a.id)
+	if err = a.begin(ctx, content, at); err != nil {
 		stop()
 		release()
 		return Reply{}, err
 	}
-	d.replies.Store(a.id, a.live)
+	a.replies.Store(a.id, a.live)
 	a.publish(Event{})
 	var reply Reply
 	_ = capability.Together(func() error { // so a slow listener does not hold the model up
 		ended, err := Reply{}, errors.New("the reply broke off")
 		defer func() {
 			stop()
-			d.replies.Delete(a.id)
+			a.replies.Delete(a.id)
 			release()
 			a.update(func() { a.over, a.reply, a.err = true, ended, err })
 		}()
@@ -71,7 +110,7 @@ var Send = capability.Define(func() capability.Spec {
 		return nil
 	})
 	return reply, err
-})
+}
 
 // untilStopped returns the context of a reply. Its cause says why it ended.
 func (d *Desk) untilStopped(ctx context.Context, id string) (context.Context, func()) {
@@ -86,7 +125,7 @@ func (d *Desk) untilStopped(ctx context.Context, id string) (context.Context, fu
 
 // prepare finds the conversation and the model. It stores nothing.
 func (d *Desk) prepare(ctx context.Context, in SendInput) (_ *agent, err error) {
-	c := Conversation{ID: envelope.NewID(), Title: titleOf(string(in.Content)), CreatedAt: time.Now().UTC().Truncate(time.Millisecond)}
+	c := Conversation{ID: envelope.NewID(), Title: titleOf(string(in.Content)), CreatedAt: now()}
 	if in.ConversationID != "" {
 		if c, err = d.Store.Conversation(ctx, owner(ctx), in.ConversationID); err != nil {
 			return nil, err
@@ -110,7 +149,7 @@ func (d *Desk) prepare(ctx context.Context, in SendInput) (_ *agent, err error) 
 }
 
 // begin equips the agent, and stores the caller's message.
-func (a *agent) begin(ctx context.Context, content string) error {
+func (a *agent) begin(ctx context.Context, content string, at time.Time) error {
 	earlier, err := a.Store.Messages(ctx, a.id, remembered)
 	if err == nil {
 		err = a.equip(ctx)
@@ -121,9 +160,11 @@ func (a *agent) begin(ctx context.Context, content string) error {
 	for _, m := range earlier {
 		a.history = append(a.history, m.Message)
 	}
-	_, err = a.keep(ctx, Message{Message: model.Message{Role: model.User, Content: content}})
+	_, err = a.keep(ctx, Message{Message: model.Message{Role: model.User, Content: content}, CreatedAt: at})
 	return err
 }
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 func titleOf(content string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(content), "\n")

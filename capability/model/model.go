@@ -67,8 +67,8 @@ type Usage struct {
 type Turn struct {
 	Message
 	Usage Usage
-	// Cut says that the model ran into its limit on output.
-	Cut bool
+	// Ending says why the answer is not a whole one, such as a limit or a refusal.
+	Ending string
 }
 
 // Model is one that a provider offers.

@@ -2,6 +2,7 @@ package daemon_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/model"
 	"github.com/mosaicstack/mosaic/capability/model/modeltest"
 	"github.com/mosaicstack/mosaic/capability/playbook"
+	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -141,7 +143,41 @@ func TestABanEndsAReply(t *testing.T) {
 		_, err := account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: ada})
 		return err
 	})
-	s.Equal(res.Data.Ending, "your access was changed")
+	s.True(res.Has("identity.ended") && res.Data.Content == "")
+	_, err := account.UserUnban.Call(t.Context(), s.As(mosaictest.Operator), account.UserInput{ID: mosaictest.Email("ada")})
+	s.NoErr(err)
+	s.Equal(s.lastReply(s.signIn("ada")).Ending, "your access was changed")
+}
+
+// signIn opens another session for a user who exists.
+func (s site) signIn(name string) redact.Secret {
+	in := s.send(signIn, `{"email": "`+mosaictest.Email(name)+`", "password": "`+mosaictest.Password.Reveal()+`"}`)
+	return redact.Secret(in.header.Get("Set-Auth-Token"))
+}
+
+// latest returns the path of a user's latest conversation.
+func (s site) latest(token redact.Secret) string {
+	return "/api/chat/conversations/" + dataIn[capability.List[chat.Conversation]](s, s.as(token, "GET /api/chat/conversations", "")).Items[0].ID
+}
+
+func (s site) lastReply(token redact.Secret) chat.Reply {
+	return dataIn[chat.Reply](s, s.as(token, "GET "+s.latest(token)+"/reply", ""))
+}
+
+func TestSigningOutCutsTheStreamButNotTheReply(t *testing.T) {
+	s, res := interrupted(t, func(s site, _ account.UserInput) error {
+		s.expect(s.as(s.TokenOf("ada", policy.UserRole), "POST /api/auth/sign-out", "{}"), 200, "true")
+		return nil
+	})
+	s.True(res.Status == envelope.Uncertain && res.Has("identity.ended"))
+	again := s.signIn("ada")
+	s.expect(s.as(again, "POST "+s.latest(again)+"/stop", ""), 200, "succeeded")
+	s.Equal(s.lastReply(again).Ending, "stopped")
+}
+
+func TestAnEmptyAnswerIsNoWholeReply(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(func(model.Request) modeltest.Answer { return modeltest.Answer{} }))
+	s.Equal(s.say(s.ada(), "", "hello").Ending, "the model gave an empty answer")
 }
 
 func TestAReplyDoesNotBringADeletedUsersConversationBack(t *testing.T) {
@@ -149,7 +185,18 @@ func TestAReplyDoesNotBringADeletedUsersConversationBack(t *testing.T) {
 		_, err := account.UserDelete.Call(t.Context(), s.As(mosaictest.Operator), ada)
 		return err
 	})
-	s.True(res.Has("conversation.not_found"))
+	s.True(res.Has("identity.ended"))
+	s.True(strings.Contains(s.sendThatEnded(envelope.Failed), "conversation.not_found"))
+}
+
+// sendThatEnded waits for the trail's record of a message whose caller has been cut off.
+func (s site) sendThatEnded(status envelope.Status) string {
+	in := audit.ListInput{Filter: audit.Filter{Capability: chat.Send.ID, Status: status}}
+	for clock := capability.NewPoller(20 * time.Second); ; s.True(clock.Again(s.t.Context())) {
+		if trail, _ := audit.EventList.Call(s.t.Context(), s.As(mosaictest.Operator), in); len(trail.Data.Items) > 0 {
+			return fmt.Sprint(trail.Data.Items[0])
+		}
+	}
 }
 
 func TestABanStopsTheTools(t *testing.T) {
@@ -158,7 +205,8 @@ func TestABanStopsTheTools(t *testing.T) {
 		_, _ = account.UserBan.Call(t.Context(), s.As(mosaictest.Operator), account.BanInput{UserInput: account.UserInput{ID: mosaictest.Email("ada")}})
 		return modeltest.Answer{Calls: []model.Call{{ID: "c", Name: "brain_project_create", Arguments: `{"title": "Apollo"}`}}}
 	}))
-	s.say(s.ada(), "", "go")
+	_, _ = chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: "go"})
+	s.sendThatEnded(envelope.Succeeded)
 	s.expect(s.as(s.TokenOf("root", policy.AdminRole), "GET /api/brain/projects", ""), 200, `"items":[]`)
 }
 

@@ -19,6 +19,7 @@ import (
 type API struct {
 	mux      *http.ServeMux
 	engine   Engine
+	catalog  capability.Catalog
 	identify Identify
 	budgets  sync.Map // a *semaphore.Weighted for each actor that has sent a large request
 	// strangers keeps callers with no identity from filling the trail.
@@ -28,7 +29,7 @@ type API struct {
 // New returns the API of a catalog.
 func New(engine Engine, catalog capability.Catalog, identify Identify) *API {
 	mux := http.NewServeMux()
-	a := &API{mux: mux, engine: engine, identify: identify, strangers: rate.NewLimiter(1, 60)}
+	a := &API{mux: mux, engine: engine, catalog: catalog, identify: identify, strangers: rate.NewLimiter(1, 60)}
 	document := sync.OnceValue(func() []byte { return OpenAPI(catalog) })
 	mux.Handle("POST /v1/invoke", a.serve(decodeInvocation))
 	mux.HandleFunc("/api/", noRoute)
@@ -78,10 +79,16 @@ func (a *API) invoke(w http.ResponseWriter, r *http.Request, decode decoder) {
 		out.result(a.engine.Refuse(ctx, actor, call.Request, err))
 		return
 	}
-	if strings.Contains(r.Header.Get("Accept"), envelope.StreamType) {
-		ctx = capability.WithProgress(ctx, out.progress)
+	progress, result := out.progress, out.result
+	if d := a.catalog.Lookup(call.Request.CapabilityID); d != nil && d.Streams != nil && d.Mutates() {
+		e := &escort{API: a, r: r, actor: actor, call: call.Request, out: out}
+		defer context.AfterFunc(ctx, e.check)()
+		progress, result = e.progress, e.result
 	}
-	out.result(a.engine.Invoke(ctx, actor, call.Request, call.Input))
+	if strings.Contains(r.Header.Get("Accept"), envelope.StreamType) {
+		ctx = capability.WithProgress(ctx, progress)
+	}
+	result(a.engine.Invoke(ctx, actor, call.Request, call.Input))
 }
 
 // turnAway refuses a stranger without reading what it sent.
