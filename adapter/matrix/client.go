@@ -1,14 +1,17 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/transport/httpx"
@@ -76,12 +79,32 @@ func (c client) send(ctx context.Context, room, kind string, event content) (id 
 	if err != nil {
 		return "", envelope.Invalid.New("input.invalid", "the message is not valid UTF-8; save it as UTF-8")
 	}
-	ctx, cancel := context.WithTimeout(ctx, reach)
-	defer cancel()
-	var out sent
-	reply, err := c.http.Write(ctx, c.request(http.MethodPut, roomPath(room)+"/send/"+kind+"/"+envelope.NewID(), body))
-	err = decode(reply, err, true, &out)
-	return out.EventID, err
+	request := c.request(http.MethodPut, roomPath(room)+"/send/"+kind+"/"+envelope.NewID(), body)
+	for {
+		attempt, cancel := context.WithTimeout(ctx, reach)
+		reply, err := c.http.Write(attempt, request)
+		if cancel(); err != nil || !waitedOut(ctx, reply) {
+			var out sent
+			err = decode(reply, err, true, &out)
+			return out.EventID, err
+		}
+	}
+}
+
+// waitedOut sits out the homeserver's own limit on the rate of events, if the call has the
+// time. The event was not taken, and the parts of one long message can exceed that limit.
+func waitedOut(ctx context.Context, reply httpx.Reply) bool {
+	var limit struct {
+		Code  string `json:"errcode"`
+		Pause int64  `json:"retry_after_ms"`
+	}
+	if reply.Status != http.StatusTooManyRequests || json.Unmarshal(reply.Body, &limit) != nil || limit.Code != "M_LIMIT_EXCEEDED" {
+		return false
+	}
+	seconds, _ := strconv.ParseInt(reply.Header.Get("Retry-After"), 10, 32) // the newer way to say it
+	pause := max(time.Duration(cmp.Or(limit.Pause, seconds*1000, 1000))*time.Millisecond, 10*time.Millisecond)
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline) > pause+time.Second && capability.Pause(ctx, pause)
 }
 
 func roomPath(room string) string { return "/rooms/" + url.PathEscape(room) }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
 // pageSize is how many events are asked for at once.
@@ -36,10 +38,20 @@ type synced struct {
 		Join map[string]struct {
 			Timeline timeline `json:"timeline"`
 		} `json:"join"`
+		Leave  map[string]struct{} `json:"leave"`
+		Invite map[string]struct{} `json:"invite"`
 	} `json:"rooms"`
 }
 
 func (s *synced) wellFormed() bool { return s.Next != "" }
+
+// outside reports whether the user has been put out of a room since the cursor.
+func (s *synced) outside(room string) bool {
+	_, left := s.Rooms.Leave[room]
+	_, invited := s.Rooms.Invite[room]
+	_, joined := s.Rooms.Join[room]
+	return (left || invited) && !joined
+}
 
 type page struct {
 	Events  []event `json:"chunk"`
@@ -67,6 +79,14 @@ func (c client) sync(ctx context.Context, at cursor, wait time.Duration) (out sy
 // sync gives only the newest, so any gap before those is filled by paging back.
 func (c client) after(ctx context.Context, at cursor) ([]event, cursor, error) {
 	out, err := c.sync(ctx, at, 0)
+	if out.outside(at.Room) { // or the room would merely look quiet
+		if _, err = c.join(ctx, at.Room); err == nil {
+			out, err = c.sync(ctx, at, 0)
+		}
+	}
+	if err == nil && out.outside(at.Room) {
+		err = envelope.Unavailable.New("matrix.no_room", "the room %s was joined again, but the homeserver does not show it yet; try again", at.Room).Retry()
+	}
 	if err != nil {
 		return nil, at, err
 	}

@@ -88,13 +88,40 @@ func (c Client) Tools(ctx context.Context, server bridge.Server, token redact.Se
 		if len(tools) == maxTools {
 			return nil, envelope.Unavailable.New("mcp.too_many_tools", "the MCP server %s has more than %d tools", server.Name, maxTools)
 		}
-		schema, err := json.Marshal(tool.InputSchema, json.Deterministic(true))
-		if err != nil || jsontext.Value(schema).Kind() != '{' { // a model's provider would refuse every request for it
-			schema = []byte(`{"type": "object"}`)
-		}
-		tools = append(tools, bridge.Tool{Server: server.Name, Name: tool.Name, Description: tool.Description, Schema: schema})
+		tools = append(tools, bridge.Tool{Server: server.Name, Name: tool.Name, Description: tool.Description, Schema: portable(tool.InputSchema)})
 	}
 	return tools, nil
+}
+
+// portable returns a tool's schema as a plain object's. For any other, a model's provider
+// refuses every request, whichever tool is wanted. The server still checks the arguments.
+func portable(schema any) jsontext.Value {
+	var members map[string]jsontext.Value
+	if text, err := json.Marshal(schema, json.Deterministic(true)); err != nil || json.Unmarshal(text, &members) != nil || members == nil {
+		members = map[string]jsontext.Value{}
+	}
+	for _, keyword := range []string{"oneOf", "anyOf", "allOf", "not", "enum"} {
+		delete(members, keyword)
+	}
+	if members["type"] = jsontext.Value(`"object"`); members["properties"].Kind() != '{' {
+		members["properties"] = jsontext.Value("{}")
+	}
+	text, _ := json.Marshal(members, json.Deterministic(true)) // it came as JSON
+	return text
+}
+
+func textOf(content sdk.Content) string {
+	switch c := content.(type) {
+	case *sdk.TextContent:
+		return c.Text
+	case *sdk.ResourceLink:
+		return c.URI
+	case *sdk.EmbeddedResource:
+		if c.Resource != nil && c.Resource.Blob == nil {
+			return c.Resource.Text
+		}
+	}
+	return "(something that is not text was left out)"
 }
 
 // Call implements bridge.Client.
@@ -109,15 +136,11 @@ func (c Client) Call(ctx context.Context, server bridge.Server, token redact.Sec
 		return out, envelope.Failed.New("mcp.refused", "%s refused the call; see `mosaic mcp tool list`", server.Name).Quoting(refused.Message)
 	}
 	if err != nil {
-		return out, envelope.Uncertain.New("mcp.no_reply", "the call went to %s, but no answer came", server.Name)
+		return out, envelope.Uncertain.New("mcp.no_reply", "the call went to %s, but no result came", server.Name).Quoting(err.Error())
 	}
 	var parts []string
 	for _, content := range result.Content {
-		if text, ok := content.(*sdk.TextContent); ok {
-			parts = append(parts, text.Text)
-		} else {
-			parts = append(parts, "(something that is not text was left out)")
-		}
+		parts = append(parts, textOf(content))
 	}
 	if out.Text = strings.Join(parts, "\n"); result.StructuredContent != nil {
 		out.Structured, _ = json.Marshal(result.StructuredContent, json.Deterministic(true)) // it came as JSON

@@ -57,7 +57,7 @@ func (m Manager) State(ctx context.Context, name string) (state unit.State, err 
 		case "UnitFileState":
 			state.Enabled = value == "enabled"
 		case "ActiveState":
-			state.Active = value == "active"
+			state.Active = value == "active" || value == "reloading" // which still runs the old command
 		case "TriggeredBy":
 			state.TriggeredBy = strings.Fields(value)
 		}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	stdjson "encoding/json"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -99,6 +101,14 @@ func (a *API) callback(w http.ResponseWriter, r *http.Request, _ form) error {
 	return err
 }
 
+// profile is what a provider says of a person.
+type profile struct {
+	Email string `json:"email"`
+	// Verified should be a boolean, but Cognito, Apple and others send it as a string.
+	Verified stdjson.RawMessage `json:"email_verified"`
+	Name     string             `json:"name"`
+}
+
 // vouched trades a code for an ID token, and returns whom that is about.
 func (a *API) vouched(ctx context.Context, code string, attempt url.Values) (in account.FederateInput, _ error) {
 	provider, flow, err := a.flow(ctx)
@@ -112,20 +122,18 @@ func (a *API) vouched(ctx context.Context, code string, attempt url.Values) (in 
 	}
 	raw, _ := tokens.Extra("id_token").(string)
 	token, err := provider.Verifier(&oidc.Config{ClientID: flow.ClientID}).Verify(ctx, raw)
-	var claims struct {
-		Email    string `json:"email"`
-		Verified bool   `json:"email_verified"`
-		Name     string `json:"name"`
-	}
+	var claims profile
 	if err != nil || token.Nonce != attempt.Get("nonce") || token.Claims(&claims) != nil {
 		return in, unvouched
 	}
-	if claims.Email == "" { // a provider may keep it out of the token
-		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
-		if err != nil || info.Subject != token.Subject || info.Claims(&claims) != nil {
+	if claims.Email == "" || claims.Verified == nil { // a provider may keep either out of the token
+		var asked profile
+		if info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens)); err == nil && info.Subject == token.Subject && info.Claims(&asked) == nil && asked.Email != "" {
+			claims = profile{asked.Email, asked.Verified, cmp.Or(asked.Name, claims.Name)}
+		} else if claims.Email == "" {
 			return in, unvouched
 		}
 	}
-	in.Issuer, in.Subject, in.Email, in.EmailVerified, in.Name = token.Issuer, token.Subject, claims.Email, claims.Verified, claims.Name
+	in.Issuer, in.Subject, in.Email, in.EmailVerified, in.Name = token.Issuer, token.Subject, claims.Email, strings.Trim(string(claims.Verified), `"`) == "true", claims.Name
 	return in, nil
 }

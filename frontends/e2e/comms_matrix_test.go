@@ -138,6 +138,20 @@ func TestMatrixFaults(t *testing.T) {
 		is.Equal(len(res.Diagnostics), 2)
 		is.Equal(len(p.vision.unread()), 1)
 	})
+	run("the homeserver's rate limit is waited out", func(t *testing.T, is *is.I, p matrixPair) {
+		p.Inject(fault.Answer("limit", http.StatusTooManyRequests, `{"errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": 20}`), 3, fault.IsWrite)
+		delivery(t, p.orch.send("vision@usc", strings.Repeat("long ", 20_000)), comms.Delivered)
+		is.True(len(p.room.Messages()) == 1 && len(p.vision.unread()) == 1)
+	})
+	run("a user who was put out is told, and comes back", func(t *testing.T, is *is.I, p matrixPair) {
+		p.room.Tell("kick", 1)
+		waitUntil(t, func() string { return "the kick" }, func() bool { return p.vision.message("list").Status == envelope.Unavailable })
+		expect(t, p.vision.message("list"), envelope.Unavailable, "matrix.no_room")
+		p.room.Tell("invite", 1)
+		waitUntil(t, func() string { return "the invitation" }, func() bool { return p.vision.message("list").Status == envelope.Succeeded })
+		delivery(t, p.orch.send("vision@usc", "welcome back"), comms.Delivered)
+		is.Equal(dataOf[comms.Message](t, p.vision.message("wait")).Body, "welcome back")
+	})
 	run("a wrong token says what to do", func(t *testing.T, _ *is.I, p matrixPair) {
 		_, stranger := p.room.Stranger()
 		expect(t, speaker{p.orch.with("MOSAIC_MATRIX_TOKEN=" + stranger.Reveal())}.send("vision@usc", "hello"), envelope.Unavailable, "matrix.no_room")

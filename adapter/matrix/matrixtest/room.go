@@ -21,6 +21,7 @@ type Room struct {
 	t      testing.TB
 	server *Server
 	owner  redact.Secret
+	guests []string
 }
 
 // reply has the fields of every reply that is read here.
@@ -53,8 +54,15 @@ func (r *Room) Stranger() (user string, token redact.Secret) {
 func (r *Room) Invite() redact.Secret {
 	r.t.Helper()
 	user, token := r.Stranger()
-	r.call(http.MethodPost, r.path("/invite"), `{"user_id": %q}`, user)
+	r.guests = append(r.guests, user)
+	r.Tell("invite", len(r.guests)-1)
 	return token
+}
+
+// Tell does something, such as "kick" or "invite", to the user that the nth call of Invite made.
+func (r *Room) Tell(verb string, n int) {
+	r.t.Helper()
+	r.call(http.MethodPost, r.path("/"+verb), `{"user_id": %q}`, r.guests[n])
 }
 
 // Post sends a message event with the given JSON content.
