@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"os/signal"
 	"slices"
@@ -88,8 +89,20 @@ func parse(flags *pflag.FlagSet, args []string) error {
 		if _, needed := f.Annotations[isRequired]; needed && err == nil && f.Value.String() == "" {
 			err = fmt.Errorf("--%s is missing", f.Name)
 		}
+		if f.Name == "database" && f.Changed && err == nil && holdsPassword(f.Value.String()) {
+			err = errors.New("--database holds a password, which every user of this machine can read in the process list; put it in PGPASSWORD or ~/.pgpass")
+		}
 	})
 	return err
+}
+
+func holdsPassword(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false // it is refused when it is opened
+	}
+	_, has := u.User.Password()
+	return has || u.Query().Has("password")
 }
 
 func backupCommand(flags *pflag.FlagSet, config *Config) func(context.Context) error {

@@ -35,7 +35,7 @@ func TestPostgresPassesTheStoresSuite(t *testing.T) {
 	t.Parallel()
 	env := append(os.Environ(), storetest.Variable+"="+realPostgres(t).URL)
 	output(t, "../..", env, "go", "test", "-count=1", "./adapter/store", "./capability/coord")
-	output(t, "../..", env, "go", "test", "-count=1", "./frontends/daemon", "-run", "Route|Insights|Reply|Agent|LastAdmin|Link|Demotion|Token")
+	output(t, "../..", env, "go", "test", "-count=1", "./frontends/daemon", "-run", "Route|Tables|Policy|Insights|Reply|Agent|LastAdmin|Link|Demotion|Token")
 	output(t, "../..", env, "go", "test", "-count=1", "./frontends/internal/cases", "-run", `Test/^(admin|agent|approval|audit|auth|brain|chat|comms|coord|identity|log|mcp|memory|policy|secret)\./allowed`)
 }
 
@@ -65,7 +65,8 @@ func TestPostgresTakesOverFromSQLite(t *testing.T) {
 	is.NoErr(d.Stop())
 	refused("mosaicd migrate --run", "serve", "--state", t.TempDir(), "--listen", "off", "--database", url)
 	refused("mosaicd migrate --run", "migrate", "--verify", "--database", url)
-	refused("must be a URL", "migrate", "--run", "--database", "mysql://user:PASSWORD@host/db")
+	refused("must be a URL", "migrate", "--run", "--database", "mysql://user@host/db")
+	refused("PGPASSWORD", "migrate", "--run", "--database", strings.Replace(url, "@", ":secret@", 1))
 	for _, flag := range []string{"--run", "--run", "--verify"} {
 		output(t, "", nil, "mosaicd", "migrate", flag, "--database", url)
 	}
