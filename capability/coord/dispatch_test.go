@@ -125,6 +125,7 @@ func TestRetriesBackOffAndThenEscalateOnce(t *testing.T) {
 	op.NoErr(op.hurry(a, mail))
 	op.True(must(op, brain.TaskView, id(a)).DueAt.IsZero()) // nothing is left to send
 	op.Equal(fmt.Sprint(len(mail.keys), " ", mail.to), "1 orchestrator")
+	op.Equal(op.story(a)[6:], []macp.EventType{macp.TaskAssigned, macp.TaskFailed, macp.TaskEscalated})
 
 	board := must(op, coord.MissionView, coord.ViewInput{IDInput: id(mission)})
 	op.Equal(board.Status, brain.Stalled)

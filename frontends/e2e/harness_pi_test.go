@@ -96,6 +96,8 @@ func TestHarnessPiGoal(t *testing.T) {
 		is.True(!strings.Contains(injected, leak))
 	}
 	model.expect(t, 2, "was rejected")
+	copies, _ := filepath.Glob(s.Dir + "/pi/extensions/*")
+	is.Equal(len(copies), 0) // the extension is loaded from where it is installed
 	path, entries := s.session()
 	is.True(strings.Contains(entries, "Keep token: string") && !strings.Contains(entries+out, leak))
 
