@@ -45,17 +45,18 @@ const stationPolicy = `{"schemaVersion": 1, "grants": [
 	{"lanes": ["implementer"], "capabilities": ["egress.connect"], "scope": {"host": ["127.0.0.1"]}, "permits": ["private-address"]},
 	{"lanes": ["implementer"], "capabilities": ["egress.model"], "permits": ["private-address"]}]}`
 
-func newStation(t *testing.T, daemonFlags ...string) *station {
+// newBareStation returns a station whose home holds nothing but the binaries.
+func newBareStation(t *testing.T) *station {
 	t.Helper()
 	is := is.New(t)
 	server := realGitea(t)
 	dir, err := os.MkdirTemp("/tmp", "mosaic-seat-") //nolint:usetesting // another user must reach it, and tmux needs a short path
 	is.NoErr(err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	s := &station{t: t, flags: daemonFlags, dir: dir, token: server.Tokens[giteatest.Alice].Reveal(), repo: server.NewRepo(t)}
+	s := &station{t: t, dir: dir, token: server.Tokens[giteatest.Alice].Reveal(), repo: server.NewRepo(t)}
 	s.env = []string{
 		"HOME=" + dir, "PATH=" + dir + "/bin:/usr/bin:/bin", "TERM=xterm", "XDG_RUNTIME_DIR=" + dir + "/run",
-		"REPO=" + s.repo.FullName(), "URL=" + server.URL + "/" + s.repo.FullName() + ".git", "MOSAIC_GITEA_HOME_TOKEN=" + s.token,
+		"REPO=" + s.repo.FullName(), "URL=" + server.URL + "/" + s.repo.FullName() + ".git",
 	}
 	program, err := exec.LookPath("mosaic")
 	is.NoErr(err)
@@ -68,6 +69,14 @@ func newStation(t *testing.T, daemonFlags ...string) *station {
 		s.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		is.NoErr(os.Chown(dir, uid, gid))
 	}
+	return s
+}
+
+func newStation(t *testing.T, daemonFlags ...string) *station {
+	t.Helper()
+	s := newBareStation(t)
+	server := s.repo.Server
+	s.flags, s.env = daemonFlags, append(s.env, "MOSAIC_GITEA_HOME_TOKEN="+s.token)
 	s.must(`test "$(id -u)" != 0; umask 077; mkdir -p work run .config/mosaic/credentials; cd .config/mosaic
 		echo '{"instances": {"gitea": {"home": {"url": "` + server.URL + `"}}}}' > config.json
 		echo '{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/state/operator/broker.sock"}}' > topology.json
