@@ -125,7 +125,7 @@ type taskDaemon struct {
 }
 
 func (b *bench) taskDaemon(tasks int) taskDaemon {
-	d := taskDaemon{b, launch.Client(b.ctx, b.startDaemon("http://127.0.0.1:1", "unused-token", policy.Packaged(), nil).Operator)}
+	d := taskDaemon{b, launch.Client(b.ctx, b.startDaemon(noForge, "unused-token", policy.Packaged(), nil).Operator)}
 	file := coord.MissionFile{Title: "Bench"}
 	for i := range tasks {
 		file.Tasks = append(file.Tasks, plainTask(i))

@@ -22,9 +22,15 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/frontends/internal/launch"
+	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
-const gatewayClients = 32
+const (
+	gatewayClients = 32
+	// noForge is the instance of a daemon that never calls one.
+	noForge = "http://127.0.0.1:1"
+)
 
 // gatewaySuite times the TCP port beside the broker's socket. Each client reads one project from the store.
 func gatewaySuite(b *bench) {
@@ -45,7 +51,7 @@ func gatewaySuite(b *bench) {
 	b.Cleanup(server.Stop)
 	b.newShell().run("mosaicd", "migrate", "--run", "--database", server.URL)
 	one := b.startGateway("--database", server.URL)
-	two := gateway{b, b.launch("--database", server.URL, "--key-file", one.State.KeyFile()), one.token}
+	two := gateway{b, b.launch(noForge, "--database", server.URL, "--key-file", one.State.KeyFile()), one.token}
 	project = one.newProject()
 	rates = append(rates[:1], throughputs(gatewayClients, one.onSocket(project), func(client int) func() {
 		return []gateway{one, two}[client%2].onSocket(project)(client)
@@ -62,8 +68,8 @@ type gateway struct {
 	token string
 }
 
-func (b *bench) launch(flags ...string) *launch.Daemon {
-	d, err := launch.New(b.TempDir(), "http://127.0.0.1:1")
+func (b *bench) launch(forgeURL string, flags ...string) *launch.Daemon {
+	d, err := launch.New(b.TempDir(), forgeURL)
 	b.Must(err)
 	b.Must(d.Start(b.ctx, append(flags, "--listen", "127.0.0.1:0")...))
 	b.Cleanup(func() { _ = d.Stop() })
@@ -71,9 +77,13 @@ func (b *bench) launch(flags ...string) *launch.Daemon {
 }
 
 func (b *bench) startGateway(flags ...string) gateway {
+	return b.gatewayTo(noForge, policy.UserRole, flags...)
+}
+
+func (b *bench) gatewayTo(forgeURL, role string, flags ...string) gateway {
 	const password redact.Secret = "a password for the benchmark"
-	g, address := gateway{bench: b, Daemon: b.launch(flags...)}, account.Address{Email: "ada@example.test"}
-	operate(g, account.UserCreate, account.CreateInput{Profile: account.Profile{Address: address, Name: "Ada", Password: password}})
+	g, address := gateway{bench: b, Daemon: b.launch(forgeURL, flags...)}, account.Address{Email: "ada@example.test"}
+	operate(g, account.UserCreate, account.CreateInput{Profile: account.Profile{Address: address, Name: "Ada", Password: password}, Role: role})
 	g.token = operate(g, account.SignIn, account.SignInInput{Address: address, Password: password}).Token
 	return g
 }
@@ -97,6 +107,13 @@ type visitor struct {
 func (b *bench) visitor(url, token string) visitor {
 	v := visitor{b, url, http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}, &http.Transport{DisableCompression: true}}
 	b.Cleanup(v.transport.CloseIdleConnections)
+	return v
+}
+
+func (b *bench) onUnix(path string) visitor {
+	v := b.visitor("http://local", "")
+	v.header.Del("Authorization")
+	v.transport.DialContext = socket.Dialer(path)
 	return v
 }
 
@@ -144,15 +161,14 @@ func (g gateway) byMCP(project string) func(int) func() {
 // tool opens an MCP session, and returns a call in it.
 func (v visitor) tool(name, arguments, want string) func() {
 	v.header.Set("Accept", "application/json, text/event-stream")
-	header, _ := v.ask(http.MethodPost, "/mcp",
-		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`, "serverInfo")
+	header, _ := v.ask(http.MethodPost, "/mcp", initialize, "serverInfo")
 	v.header.Set("Mcp-Session-Id", header.Get("Mcp-Session-Id"))
 	v.header.Set("Mcp-Protocol-Version", "2025-11-25")
-	v.ask(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","method":"notifications/initialized"}`, "")
+	v.ask(http.MethodPost, "/mcp", initialized, "")
 	id := 0
 	return func() {
 		id++
-		v.ask(http.MethodPost, "/mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, name, arguments), want)
+		v.ask(http.MethodPost, "/mcp", toolCall(id, name, arguments), want)
 	}
 }
 

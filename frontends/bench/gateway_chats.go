@@ -22,16 +22,14 @@ const chats, wordsEach = 1000, 100
 func streamingChats(b *bench) {
 	var arrived sync.WaitGroup
 	arrived.Add(chats)
-	server := llmtest.Start(func(req model.Request) modeltest.Answer {
+	g := b.startGateway()
+	g.useModel(func(req model.Request) modeltest.Answer {
 		arrived.Done()
 		arrived.Wait() // so that every stream is open before any ends
 		answer := modeltest.Echo(req)
 		answer.Pause = 50 * time.Millisecond
 		return answer
 	})
-	b.Cleanup(server.Close)
-	g := b.startGateway()
-	operate(g, secret.Set, secret.SetInput{NameInput: secret.NameInput{Name: "model-local"}, URL: server.URL + "/v1", Secret: llmtest.Key})
 	url, whole := g.URL(), new(atomic.Int64)
 	var wg sync.WaitGroup
 	for chat := range chats {
@@ -49,6 +47,12 @@ func streamingChats(b *bench) {
 	report("streaming chats with every token in order", figure{float64(whole.Load()), "chats"}, "those sent", figure{chats, "chats"}, atLeast(1))
 	report("peak memory with all of them open", peakMemory(b, g.Process.Pid), "the limit", figure{300, "MiB"}, atMost(1))
 	b.Must(g.Stop())
+}
+
+func (g gateway) useModel(script modeltest.Script) {
+	server := llmtest.Start(script)
+	g.Cleanup(server.Close)
+	operate(g, secret.Set, secret.SetInput{NameInput: secret.NameInput{Name: "model-local"}, URL: server.URL + "/v1", Secret: llmtest.Key})
 }
 
 // converse sends a message over a WebSocket, and returns the tokens of the reply.

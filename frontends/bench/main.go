@@ -14,6 +14,7 @@ var suites = []struct {
 	name string
 	run  func(*bench)
 }{
+	{"families", familySuite},
 	{"issues", issues},
 	{"forge", forge},
 	{"comms", messages},
@@ -35,7 +36,10 @@ func main() {
 	defer b.Close()
 	for _, suite := range suites {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], suite.name) {
-			fmt.Printf("\n### %s\n\n| Job | mosaic | Compared with | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|\n", suite.name)
+			fmt.Printf("\n### %s\n\n", suite.name)
+			if suite.name != "families" { // which has a column for each door
+				fmt.Println("| Job | mosaic | Compared with | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+			}
 			suite.run(b)
 		}
 	}

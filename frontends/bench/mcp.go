@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -22,41 +23,70 @@ server.connect(new StdioServerTransport());`
 
 // mcpStart times the server for a seat in the implementer lane.
 func mcpStart(b *bench) {
-	seat, err := b.startDaemon("http://127.0.0.1:1", "never-sent", policy.Packaged(), []string{"dev"}).SeatHost("dev")
+	seat, err := b.startDaemon(noForge, "never-sent", policy.Packaged(), []string{"dev"}).SeatHost("dev")
 	b.Must(err)
-	local := b.newShell().env
-	node := []string{"NODE_PATH=" + filepath.Join(os.Getenv("MOSAIC_TOOLS"), "js/node_modules")}
+	local, brokered := b.newShell(), shell{bench: b, env: seat.Environ}
+	node := shell{bench: b, env: []string{"NODE_PATH=" + filepath.Join(os.Getenv("MOSAIC_TOOLS"), "js/node_modules")}}
 	var samples [3][]time.Duration
 	for range 30 {
-		samples[0] = append(samples[0], b.untilToolsListed(local, "mosaic", "mcp", "serve"))
-		samples[1] = append(samples[1], b.untilToolsListed(seat.Environ, "mosaic", "mcp", "serve"))
-		samples[2] = append(samples[2], b.untilToolsListed(node, "node", "-e", minimalServer))
+		samples[0] = append(samples[0], local.untilToolsListed("mosaic", "mcp", "serve"))
+		samples[1] = append(samples[1], brokered.untilToolsListed("mosaic", "mcp", "serve"))
+		samples[2] = append(samples[2], node.untilToolsListed("node", "-e", minimalServer))
 	}
 	for i, mode := range []string{"local", "broker"} {
 		report("MCP from process start to tools/list, "+mode+" mode", ms(median(samples[i])), "a minimal TypeScript server", ms(median(samples[2])), atMost(0.1))
 	}
 }
 
-func (b *bench) untilToolsListed(env []string, program string, args ...string) time.Duration {
-	cmd := exec.CommandContext(b.ctx, program, args...)
-	cmd.Env = env
-	stdin, err := cmd.StdinPipe()
-	b.Must(err)
-	stdout, err := cmd.StdoutPipe()
-	b.Must(err)
-	replies, start := bufio.NewReader(stdout), time.Now()
-	b.Must(cmd.Start())
-	exchange := func(request, want string) {
-		_, err := io.WriteString(stdin, request+"\n")
-		b.Must(err)
-		if reply, _ := replies.ReadString('\n'); !strings.Contains(reply, want) {
-			b.Fatalf("%s answered %.200s", program, reply)
-		}
-	}
-	exchange(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`, "serverInfo")
-	exchange(`{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, "inputSchema")
-	elapsed := time.Since(start)
-	b.Must(stdin.Close())
-	b.Must(cmd.Wait())
-	return elapsed
+func (s shell) untilToolsListed(program string, args ...string) time.Duration {
+	start := time.Now()
+	session := s.mcpSession(program, args...)
+	defer session.end()
+	session.exchange(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "inputSchema")
+	return time.Since(start)
 }
+
+const (
+	initialize  = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
+	initialized = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
+)
+
+func toolCall(id int, name, arguments string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, name, arguments)
+}
+
+// mcpSession is a server on standard input and output.
+type mcpSession struct {
+	*bench
+	cmd      *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+func (s shell) mcpSession(program string, args ...string) mcpSession {
+	cmd := exec.CommandContext(s.ctx, program, args...)
+	cmd.Dir, cmd.Env = s.home, s.env
+	stdin, err := cmd.StdinPipe()
+	s.Must(err)
+	stdout, err := cmd.StdoutPipe()
+	s.Must(err)
+	s.Must(cmd.Start())
+	session := mcpSession{s.bench, cmd, stdin, bufio.NewReader(stdout)}
+	session.exchange(initialize, "serverInfo")
+	session.send(initialized)
+	return session
+}
+
+func (m mcpSession) send(message string) {
+	_, err := io.WriteString(m.requests, message+"\n")
+	m.Must(err)
+}
+
+func (m mcpSession) exchange(request, want string) {
+	m.send(request)
+	if reply, _ := m.replies.ReadString('\n'); !strings.Contains(reply, want) {
+		m.Fatalf("%s answered %.500s", m.cmd.Path, reply)
+	}
+}
+
+func (m mcpSession) end() { _, _ = m.requests.Close(), m.cmd.Wait() }
