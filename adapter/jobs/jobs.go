@@ -36,16 +36,6 @@ func Every(period time.Duration) func(context.Context, time.Time) (time.Time, er
 	}
 }
 
-// At is the Next of a job that runs once in a process's life.
-func At(when time.Time) func(context.Context, time.Time) (time.Time, error) {
-	return func(_ context.Context, last time.Time) (time.Time, error) {
-		if !last.Equal(when) {
-			return when, nil
-		}
-		return time.Time{}, nil
-	}
-}
-
 const (
 	// again is the pause before a job that is still due is queued once more.
 	again = 3 * time.Second

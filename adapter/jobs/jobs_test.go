@@ -37,7 +37,13 @@ func TestAPeriodicJobRunsAgain(t *testing.T) {
 
 func TestAOneOffJobRunsOnceAndNotEarly(t *testing.T) {
 	runs, when := make(chan struct{}, 100), time.Now().Add(200*time.Millisecond)
-	start(t, jobs.Job{Kind: "once", Next: jobs.At(when), Run: counting(runs)})
+	once := func(_ context.Context, last time.Time) (next time.Time, _ error) {
+		if !last.Equal(when) {
+			next = when
+		}
+		return next, nil
+	}
+	start(t, jobs.Job{Kind: "once", Next: once, Run: counting(runs)})
 	<-runs
 	is.New(t).True(time.Now().After(when))
 	time.Sleep(300 * time.Millisecond)

@@ -58,7 +58,7 @@ type server struct {
 func (d Desk) codexServer(r Rules) server {
 	s := server{Command: "mosaic", Args: []string{"mcp", "serve"}, Variables: d.Registry.Variables(), Approval: "approve", Startup: 30, Timeout: 3600}
 	for _, def := range r.unasked() {
-		s.Tools = append(s.Tools, ToolName(def))
+		s.Tools = append(s.Tools, capability.ToolName(def.ID))
 	}
 	return s
 }

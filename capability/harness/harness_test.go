@@ -13,7 +13,6 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/harness"
-	"github.com/mosaicstack/mosaic/frontends/mcp"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
 )
@@ -131,7 +130,6 @@ func TestNothingDangerousIsAllowedEvenForAnOperator(t *testing.T) {
 	allow, _ := h.permissions()
 	is.True(len(allow) > 0 && strings.Contains(h.read(rulesFile), `["mosaic", "identity", "whoami"], decision="allow"`))
 	for _, d := range operator.Catalog().All() {
-		is.Equal(harness.ToolName(d), mcp.ToolName(d.ID))
 		codex := strings.Contains(h.read(rulesFile), `["mosaic", "`+strings.ReplaceAll(d.Path, " ", `", "`)+`"], decision="allow"`)
 		if d.NotATool || d.Access == policy.Operators {
 			if codex || slices.Contains(allow, "Bash(mosaic "+d.Path+" *)") {

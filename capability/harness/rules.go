@@ -36,9 +36,6 @@ func (r Rules) unasked() []*capability.Definition {
 	})
 }
 
-// ToolName is a capability's name in mosaic's MCP server.
-func ToolName(d *capability.Definition) string { return capability.ToolName(d.ID) }
-
 // Desk is the caller's side: its configuration, and its way to ask what it may do.
 type Desk struct {
 	Host     registry.Host

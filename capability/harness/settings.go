@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/sjson"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
@@ -76,7 +77,7 @@ func (doc *document) result() ([]byte, error) {
 func (r Rules) claudeSettings(text []byte) ([]byte, error) {
 	var allow []string
 	for _, d := range r.unasked() {
-		allow = append(allow, "Bash(mosaic "+d.Path+" *)", "mcp__mosaic__"+ToolName(d))
+		allow = append(allow, "Bash(mosaic "+d.Path+" *)", "mcp__mosaic__"+capability.ToolName(d.ID))
 	}
 	deny := []string{"Bash(tea *)"}
 	for _, d := range r.Refused {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/catalog"
-	"github.com/mosaicstack/mosaic/frontends/mcp"
 	"github.com/mosaicstack/mosaic/policy"
 )
 
@@ -19,7 +19,7 @@ func TestEveryCapabilityIsDocumented(t *testing.T) {
 		t.Run(d.ID, func(t *testing.T) {
 			is := is.New(t)
 			is.True(slices.ContainsFunc(d.Examples, func(example string) bool { return strings.Contains(example, "mosaic "+d.Path) })) // it has an example
-			is.True(regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`).MatchString(mcp.ToolName(d.ID)))
+			is.True(regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`).MatchString(capability.ToolName(d.ID)))
 			words := strings.Fields(d.Path)
 			for i := 1; i < len(words); i++ {
 				is.True(all.Group(strings.Join(words[:i], " ")) != "") // each group above it has a summary

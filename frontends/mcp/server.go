@@ -45,7 +45,7 @@ func NewServer(config Config) (*sdk.Server, error) {
 		if config.Invoker == nil && d.Place == capability.OnSeat {
 			continue
 		}
-		name := ToolName(d.ID)
+		name := capability.ToolName(d.ID)
 		if s.byName[name] != nil || len(name) > 64 {
 			return nil, fmt.Errorf("%s has no tool name of its own within 64 characters; change its id", d.ID)
 		}
@@ -102,7 +102,7 @@ func (s *server) list(ctx context.Context, invoker capability.Invoker) ([]*sdk.T
 	tools := make([]*sdk.Tool, len(allowed.Data.Items))
 	var wg sync.WaitGroup
 	for i, item := range allowed.Data.Items {
-		if d := s.byName[ToolName(item.ID)]; d != nil {
+		if d := s.byName[capability.ToolName(item.ID)]; d != nil {
 			wg.Go(func() { tools[i] = s.tool(d) })
 		}
 	}

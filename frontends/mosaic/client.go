@@ -69,7 +69,7 @@ func Open(_ context.Context, options ...Option) (*Client, error) {
 		Catalog:     c.catalog,
 		Ledger:      fileledger.Ledger{Dir: s.host.LedgerDir()},
 		Credentials: credfile.Source{Host: s.host},
-		Ports:       slices.Concat(wiring.Shared{Resolver: c.resolver, HTTP: c.http}.Ports(), c.seatPorts(), c.coordPorts(), c.harnessPorts(), c.migratePorts(), c.prdPorts(), c.loginPorts(), s.ports),
+		Ports:       slices.Concat(wiring.Shared{Resolver: c.resolver, HTTP: c.http}.Ports(), c.seatPorts(), c.harnessPorts(), c.migratePorts(), c.prdPorts(), c.loginPorts(), s.ports),
 	}})
 	return c, nil
 }
