@@ -7,12 +7,25 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/mosaicstack/mosaic/capability/setup.version=$(VERSION)
 
-.PHONY: build demo test race e2e bench lint cover docs fuzz soak
+BIN := .build/bin
+PREFIX ?= $(HOME)/.local
+DIST ?= .build/dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build install dist demo test race e2e bench lint cover docs fuzz soak
 
 # The tag drops a rule of the validator that we do not use, and that keeps the linker from
 # removing unused methods.
 build:
-	@CGO_ENABLED=0 go build -tags validator_novalidatefn -trimpath -ldflags '$(LDFLAGS)' -o .build/bin/ ./frontends/cmd/...
+	@CGO_ENABLED=0 go build -tags validator_novalidatefn -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/' ./frontends/cmd/...
+
+install: build
+	mkdir -p '$(PREFIX)/bin'
+	install $(BIN)/mosaic $(BIN)/mosaicd $(BIN)/mosaic-chat '$(PREFIX)/bin'
+	frontends/dist/share '$(PREFIX)/share'
+
+dist: build
+	@VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' DIST='$(DIST)' frontends/dist/build
 
 demo: build
 	@.ci/tools gitea >/dev/null 2>&1 || true
