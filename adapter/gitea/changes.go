@@ -16,7 +16,7 @@ import (
 const diffPatience = 15 * time.Second
 
 // Diff implements git.ChangeReader. Gitea shows a push as the head at once, but makes the
-// diff from a ref of its own, which a queue moves later. So that ref is read on both sides.
+// diff from a ref of its own, which a hook moves afterwards. So that ref is read on both sides.
 func (c *Client) Diff(ctx context.Context, repo string, number int) (text, head string, err error) {
 	for clock := capability.NewPoller(diffPatience); ; {
 		var pull git.PullDetail

@@ -33,7 +33,7 @@ func find[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), s
 	switch {
 	case len(s.words.List) == 0:
 	case db.Shared():
-		and("words @@ to_tsquery('mosaic', unaccented($%d))", "'"+strings.Join(s.words.List, map[bool]string{true: "' | '", false: "' & '"}[s.words.Any])+"'")
+		and("words @@ to_tsquery('mosaic', folded($%d))", "'"+strings.Join(s.words.List, map[bool]string{true: "' | '", false: "' & '"}[s.words.Any])+"'")
 	default:
 		from, order = s.table+"_words w CROSS JOIN "+from+" ON t.seq = w.rowid", "w.rowid"
 		and("w.content MATCH $%d", `"`+strings.Join(s.words.List, map[bool]string{true: `" OR "`, false: `" AND "`}[s.words.Any])+`"`)

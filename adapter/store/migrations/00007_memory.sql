@@ -68,12 +68,12 @@ CREATE INDEX insights_by_meaning ON insights USING hnsw (embedding vector_cosine
 CREATE TEXT SEARCH DICTIONARY mosaic (TEMPLATE = snowball, LANGUAGE = english);
 CREATE TEXT SEARCH CONFIGURATION mosaic (COPY = english);
 ALTER TEXT SEARCH CONFIGURATION mosaic ALTER MAPPING REPLACE english_stem WITH mosaic;
-{{/* As on SQLite, Latin letters lose their accents, and no others do. */}}
-CREATE FUNCTION unaccented(text) RETURNS text IMMUTABLE STRICT PARALLEL SAFE
-    RETURN normalize(regexp_replace(normalize($1, NFD), '([A-Za-z])[\u0300-\u036f]+', '\1', 'g'), NFC);
+{{/* As on SQLite, Latin letters lose their accents, and no others do. The collation frees case and punctuation from the database's locale. */}}
+CREATE FUNCTION folded(text) RETURNS text IMMUTABLE STRICT PARALLEL SAFE
+    RETURN normalize(regexp_replace(normalize(lower($1 COLLATE pg_c_utf8), NFD), '([a-z])[\u0300-\u036f]+', '\1', 'g'), NFC);
 {{/* Punctuation becomes spaces, since the parser would keep a path or an address as one word. */}}
-ALTER TABLE insights ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(unaccented(content), '[[:punct:]]', ' ', 'g'))) STORED;
-ALTER TABLE agent_logs ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(unaccented(content), '[[:punct:]]', ' ', 'g'))) STORED;
+ALTER TABLE insights ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(folded(content) COLLATE pg_c_utf8, '[[:punct:][:space:]]', ' ', 'g'))) STORED;
+ALTER TABLE agent_logs ADD words tsvector GENERATED ALWAYS AS (to_tsvector('mosaic', regexp_replace(folded(content) COLLATE pg_c_utf8, '[[:punct:][:space:]]', ' ', 'g'))) STORED;
 CREATE INDEX insights_by_words ON insights USING gin (words);
 CREATE INDEX agent_logs_by_words ON agent_logs USING gin (words);
 {{else}}
