@@ -124,6 +124,9 @@ func (e *entry) term() string {
 		capability.Int: "n", capability.Duration: "duration", capability.Time: "time", capability.Files: "path",
 		capability.Text: "path|-", capability.Secret: "path|-", capability.Document: "path|-",
 	}[e.Kind]
+	if e.Flag == "read-only" { // its last word names no value
+		placeholder = "path"
+	}
 	switch {
 	case e.Positional && e.repeats():
 		return e.label() + "..."

@@ -51,7 +51,7 @@ var worlds = map[string]func(r *reader){
 	"ci": func(r *reader) {
 		r.repo.Finish(r.repo.EnableActions(), false, "--- FAIL: TestSum", "FAIL\texample.test/widgets\t0.012s")
 		r.save("token.txt", r.repo.Server.Tokens[giteatest.Admin].Reveal())
-		r.before = inCheckout
+		r.before, r.after = inCheckout, "mosaic ci status view --ref refs/heads/main"
 	},
 	"migration": func(r *reader) {
 		r.swaps = append(r.swaps, "/etc/mosaic/", r.dir+"/")
