@@ -25,7 +25,7 @@ func (c *Client) Ahead(ctx context.Context, baseURL string) *Client {
 	go func() {
 		defer close(e.conn)
 		port := cmp.Or(base.Port(), map[string]string{"http": "80", "https": "443"}[base.Scheme])
-		if conn, err := c.fresh.NewClientConn(ctx, base.Scheme, net.JoinHostPort(base.Hostname(), port)); err == nil {
+		if conn, err := routedAs(c.fresh, base).NewClientConn(ctx, base.Scheme, net.JoinHostPort(base.Hostname(), port)); err == nil {
 			context.AfterFunc(ctx, func() { _ = conn.Close() })
 			e.conn <- conn
 		}
@@ -33,6 +33,17 @@ func (c *Client) Ahead(ctx context.Context, baseURL string) *Client {
 	ahead := *c
 	ahead.writes = withoutRedirects(e, c.options)
 	return &ahead
+}
+
+// routedAs returns t with the proxy that a request to base would take. NewClientConn asks about
+// the bare host, which misreads an IPv6 address and an entry of NO_PROXY that has a port.
+func routedAs(t *http.Transport, base *url.URL) *http.Transport {
+	if t.Proxy == nil {
+		return t
+	}
+	routed := t.Clone()
+	routed.Proxy = func(*http.Request) (*url.URL, error) { return t.Proxy(&http.Request{URL: base}) }
+	return routed
 }
 
 // early sends one request on a connection that was made beforehand, and the others as usual.
@@ -49,7 +60,7 @@ func (e *early) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	select {
 	case conn := <-e.conn:
-		if conn != nil && time.Since(e.began) < maxEarly && conn.Reserve() == nil {
+		if conn != nil && req.Context().Err() == nil && time.Since(e.began) < maxEarly && conn.Reserve() == nil {
 			// Only a transport reports this, and it is how send knows that the write may have left.
 			httptrace.ContextClientTrace(req.Context()).GotConn(httptrace.GotConnInfo{})
 			return conn.RoundTrip(req)
