@@ -35,7 +35,7 @@ type Spec struct {
 	// capability runs a caller's command, or takes or prints a credential.
 	NotATool bool
 	// Confidential keeps a mutation's output out of the ledger, because it holds a credential
-	// or a body. The same key then gets the verdict again, but no data. It is for [Define].
+	// or a body. The same key then gets the verdict again, but no data. It is for a write of one step.
 	Confidential bool
 	// Kept names the members of a Confidential output that are stored all the same, such as an id.
 	Kept []string

@@ -119,7 +119,9 @@ func (tr trial) denied(t *testing.T) {
 	}
 	for _, tr.Lane = range lanes {
 		res := tr.call()
-		is.Equal(res.Status, envelope.Denied)
+		if res.Status != envelope.Denied {
+			t.Fatalf("in the lane %q the call is %s, not denied; grant it only to the lanes that need it, and not to \"*\"", tr.Lane, res.Status)
+		}
 		is.True(res.Data == nil)
 	}
 	is.Equal(tr.Forge.Calls(), before) // refused before provider access
