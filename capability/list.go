@@ -3,7 +3,23 @@ package capability
 import (
 	"math"
 	"time"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
 )
+
+// The limits of one list, which is built in memory.
+const (
+	MaxItems     = 100_000
+	MaxListBytes = 64 << 20
+)
+
+// CheckList refuses a list that has grown past its limits while it was read.
+func CheckList(items, bytes int) error {
+	if items <= MaxItems && bytes <= MaxListBytes {
+		return nil
+	}
+	return envelope.Invalid.New("list.too_long", "the list has more than %d items or %d MiB; narrow it with a filter or --limit", MaxItems, MaxListBytes>>20)
+}
 
 // List is the output of every list.
 type List[T any] struct {

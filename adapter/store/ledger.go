@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"strconv"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -22,6 +23,29 @@ const (
 type Ledger struct {
 	db    *DB
 	holds holds
+	// owed has a *debt for each held name whose outcome could not be written.
+	owed sync.Map
+}
+
+// debt is how a write ended while the database was full or away. Its caller may have been
+// told, so it must not turn uncertain.
+type debt struct {
+	claim   claim
+	outcome operation.Entry
+}
+
+// repay stores what is owed under a name that the caller holds.
+func (l *Ledger) repay(ctx context.Context, name string) error {
+	owed, ok := l.owed.Load(name)
+	if !ok {
+		return nil
+	}
+	d := owed.(*debt)
+	if err := d.claim.save(ctx, d.outcome); err != nil && envelope.CodeOf(err) != codeTakenOver {
+		return err
+	}
+	l.owed.Delete(name)
+	return nil
 }
 
 // Ledger opens the ledger. Call it once.
@@ -55,15 +79,15 @@ func (l *Ledger) Recover(ctx context.Context) (orphans []operation.Entry, _ erro
 		if release == nil {
 			continue
 		}
-		var changed int64
-		err := l.db.Write(ctx, func(tx *Tx) (err error) {
-			changed, err = tx.Exec(`UPDATE operations SET state = 'uncertain' WHERE owner = $1 AND key = $2 AND state = 'pending'`, e.Owner, e.Key)
-			return err
-		})
+		var changed bool
+		err := l.repay(ctx, holdName(e.Owner, e.Key))
+		if err == nil {
+			changed, err = l.db.exec(ctx, `UPDATE operations SET state = 'uncertain' WHERE owner = $1 AND key = $2 AND state = 'pending'`, e.Owner, e.Key)
+		}
 		if release(); err != nil {
 			return orphans, err
 		}
-		if changed > 0 {
+		if changed {
 			orphans = append(orphans, e)
 		}
 	}
@@ -76,13 +100,16 @@ func (l *Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, 
 	if err != nil {
 		return nil, err
 	}
-	found, err := query(ctx, l.db, scanClaim, selectEntries+`owner = $1 AND key = $2`, owner, key)
+	var found []claim
+	if err = l.repay(ctx, holdName(owner, key)); err == nil {
+		found, err = query(ctx, l.db, scanClaim, selectEntries+`owner = $1 AND key = $2`, owner, key)
+	}
 	if err != nil {
 		release()
 		return nil, err
 	}
 	c := append(found, claim{})[0]
-	c.db, c.release = l.db, release
+	c.Ledger, c.release = l, release
 	return &c, nil
 }
 
@@ -106,7 +133,7 @@ func (l *Ledger) List(ctx context.Context, owner string, unresolvedOnly bool, li
 	if unresolvedOnly {
 		states = unresolved
 	}
-	entries, err := query(ctx, l.db, scanEntry, selectEntries+states+` AND owner = $1 ORDER BY created_at DESC LIMIT $2`, owner, limit)
+	entries, err := query(ctx, l.db, bounded(scanEntry), selectEntries+states+` AND owner = $1 ORDER BY created_at DESC LIMIT $2`, owner, limit)
 	for i, e := range entries {
 		if e.State != operation.Pending {
 			continue
@@ -121,24 +148,38 @@ func (l *Ledger) List(ctx context.Context, owner string, unresolvedOnly bool, li
 
 // Uncertain returns up to limit of everyone's uncertain entries, newest first.
 func (l *Ledger) Uncertain(ctx context.Context, limit int) ([]operation.Entry, error) {
-	return query(ctx, l.db, scanEntry, selectEntries+unresolved+` AND state = 'uncertain' ORDER BY created_at DESC LIMIT $1`, limit)
+	return query(ctx, l.db, bounded(scanEntry), selectEntries+unresolved+` AND state = 'uncertain' ORDER BY created_at DESC LIMIT $1`, limit)
 }
 
 type claim struct {
-	db      *DB
+	*Ledger
 	release func()
 	entry   operation.Entry
 	// stored is the entry's text as last confirmed, and sent the last that was tried.
 	stored, sent string
+	// sending says that this claim has stored a pending entry.
+	sending bool
 }
+
+const codeTakenOver = "operation.in_progress"
 
 func (c *claim) Entry() operation.Entry { return c.entry }
 
 func (*claim) Expect(string) {}
 
-// Save replaces only what this claim has seen or written. A hold is lost when PostgreSQL
-// restarts, and then this alone keeps two replicas from both sending.
 func (c *claim) Save(ctx context.Context, e operation.Entry) error {
+	err := c.save(ctx, e)
+	if e.State == operation.Pending {
+		c.sending = c.sending || err == nil
+	} else if err != nil && c.sending {
+		c.owed.Store(holdName(e.Owner, e.Key), &debt{*c, e})
+	}
+	return err
+}
+
+// save replaces only what this claim has seen or written. A hold is lost when PostgreSQL
+// restarts, and then this alone keeps two replicas from both sending.
+func (c *claim) save(ctx context.Context, e operation.Entry) error {
 	entry, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -157,7 +198,7 @@ func (c *claim) Save(ctx context.Context, e operation.Entry) error {
 		return err
 	}})
 	if err == nil && *saved == 0 && e.State != operation.Free {
-		return envelope.Uncertain.New("operation.in_progress", "another replica has taken over this key; run `mosaic operation reconcile %s`", e.Key)
+		return envelope.Uncertain.New(codeTakenOver, "another replica has taken over this key; run `mosaic operation reconcile %s`", e.Key)
 	}
 	if err == nil {
 		c.stored = text

@@ -25,6 +25,30 @@ func TestLedgerContract(t *testing.T) {
 	ledgertest.Run(t, func(t *testing.T) operation.Ledger { return storetest.New(t).Open(t).Ledger() })
 }
 
+func TestAnOutcomeThatCouldNotBeWrittenIsWrittenLater(t *testing.T) {
+	is, ctx, database := is.New(t), t.Context(), storetest.New(t)
+	ledger := database.Open(t).Ledger()
+	for _, key := range []string{"asked again", "left alone"} {
+		claim, err := ledger.Hold(ctx, "seat:a", key)
+		is.NoErr(err)
+		e := operation.Entry{Version: operation.FormatVersion, Owner: "seat:a", Key: key, Digest: key, State: operation.Pending}
+		is.NoErr(claim.Save(ctx, e))
+		is.NoErr(database.Exec(ctx, `ALTER TABLE operations RENAME TO away`))
+		e.State = operation.Succeeded
+		is.True(claim.Save(ctx, e) != nil)
+		claim.Release()
+		is.NoErr(database.Exec(ctx, `ALTER TABLE away RENAME TO operations`))
+	}
+	claim, err := ledger.Hold(ctx, "seat:a", "asked again")
+	is.NoErr(err)
+	is.Equal(claim.Entry().State, operation.Succeeded)
+	claim.Release()
+	orphans, err := ledger.Recover(ctx)
+	is.True(err == nil && len(orphans) == 0)
+	open, err := ledger.List(ctx, "seat:a", true, 10)
+	is.True(err == nil && len(open) == 0)
+}
+
 func TestANewerSchemaIsRefused(t *testing.T) {
 	database := storetest.New(t)
 	database.Open(t)

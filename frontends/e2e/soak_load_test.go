@@ -120,11 +120,14 @@ func (l *labourer) work(t *testing.T, done *atomic.Bool) {
 		verdict := l.insist(t, req, input)
 		// An agent repeats what is uncertain, and now and then what is not.
 		if verdict == envelope.Uncertain || n%7 == 0 {
-			again := l.insist(t, req, input)
-			if verdict == envelope.Succeeded && again != verdict {
+			before := l.interrupted.Load()
+			switch again := l.insist(t, req, input); {
+			case verdict != envelope.Succeeded:
+				verdict = again
+			case again == envelope.Uncertain && l.interrupted.Load() > before: // it died on a full disk, and with it the outcome
+			case again != verdict:
 				t.Errorf("%s %s had succeeded, and is now %s", c.name, text, again)
 			}
-			verdict = again
 		}
 		if l.verdicts[c.name][text] = verdict; verdict == envelope.Succeeded {
 			l.acknowledged.Add(1)
