@@ -22,7 +22,9 @@ func (s Store) Inbox(ctx context.Context, q comms.Query) (messages []comms.Messa
 		if !q.Unread {
 			slices.Reverse(slots)
 		}
-		messages = s.take(ctx, slots, q.Limit, func(r Record) bool { return q.Matches(r.Message) })
+		if err == nil {
+			messages, err = s.take(ctx, slots, q, func(r Record) bool { return q.Matches(r.Message) })
+		}
 		return err
 	})
 	slices.SortFunc(messages, comms.Compare)
@@ -54,7 +56,9 @@ func (s Store) NextQueued(ctx context.Context, source string, to comms.Address) 
 func (s Store) queued(ctx context.Context, limit int, wanted func(Record) bool, recipients ...comms.Address) (messages []comms.Message, err error) {
 	err = s.reading(ctx, func() error {
 		slots, err := s.slots([]comms.Delivery{comms.Queued}, recipients...)
-		messages = s.take(ctx, slots, limit, wanted)
+		if err == nil {
+			messages, err = s.take(ctx, slots, comms.Query{Limit: limit}, wanted)
+		}
 		return err
 	})
 	return messages, err
@@ -79,16 +83,21 @@ func (s Store) slots(states []comms.Delivery, recipients ...comms.Address) (slot
 
 // take reads slots until it has limit messages that are wanted. A damaged file is
 // reported, and hides no other.
-func (s Store) take(ctx context.Context, slots []slot, limit int, wanted func(Record) bool) (messages []comms.Message) {
+func (s Store) take(ctx context.Context, slots []slot, q comms.Query, wanted func(Record) bool) (messages []comms.Message, _ error) {
+	bytes := 0
 	for _, at := range slots {
-		if len(messages) == limit {
+		if len(messages) == q.Limit {
 			break
 		}
 		if r, err := s.read(at); err != nil {
 			capability.Current(ctx).Note(malformed, "%v; it was skipped, so repair or remove it", err)
 		} else if wanted(r) {
-			messages = append(messages, r.Message)
+			r.Body = strings.Clone(r.Body[:min(len(r.Body), q.BodyBytes())])
+			messages, bytes = append(messages, r.Message), bytes+len(r.Body)
+		}
+		if err := capability.CheckList(len(messages), bytes); err != nil && q.To != "" { // a queue must drain all the same
+			return nil, err
 		}
 	}
-	return messages
+	return messages, nil
 }

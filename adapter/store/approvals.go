@@ -129,10 +129,10 @@ func (a *Approvals) Change(ctx context.Context, id string, change func(*approval
 
 // Requests implements approval.Docket.
 func (a *Approvals) Requests(ctx context.Context, filter approval.Filter) ([]approval.Request, error) {
-	return query(ctx, a.db, func(rows *sql.Rows) (r approval.Request, err error) {
+	return query(ctx, a.db, bounded(func(rows *sql.Rows) (r approval.Request, err error) {
 		err = rows.Scan(storedRequest{&r})
 		return r, err
-	}, `SELECT request FROM approvals WHERE $1 IN ('', requester)
+	}), `SELECT request FROM approvals WHERE $1 IN ('', requester)
 		AND $2 IN ('', CASE WHEN state IN ('pending', 'approved') AND expires_at <= $3 THEN 'expired' ELSE state END)
 		ORDER BY created_at DESC LIMIT $4`, filter.Requester, string(filter.State), now().UnixMicro(), filter.Limit)
 }

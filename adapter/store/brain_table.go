@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/macp"
 )
@@ -57,7 +58,28 @@ func (t table[T]) Delete(id string) error {
 
 func (t table[T]) List(f brain.Filter) ([]T, error) {
 	statement, args := t.selection(f)
-	return readBook(t.book, scanRecord[T], statement, args...)
+	scan := scanRecord[T]
+	switch {
+	case f.Brief:
+		scan = scanBriefly[T]()
+	case !f.Whole:
+		scan = bounded(scan)
+	}
+	return readBook(t.book, scan, statement, args...)
+}
+
+// scanBriefly drops the texts of each task, so that only what a list shows counts against its limits.
+func scanBriefly[T any]() func(*sql.Rows) (T, error) {
+	var items, bytes int
+	return func(rows *sql.Rows) (T, error) {
+		record, err := scanRecord[T](rows)
+		if t, ok := any(&record).(*brain.Task); ok {
+			t.Description, t.Command, t.QualityGates, t.Metadata, t.Result = "", "", nil, nil, nil
+			bytes += len(t.Title) + len(t.Reason) + len(t.ID)*(1+len(t.DependsOn))
+		}
+		items++
+		return record, cmp.Or(err, capability.CheckList(items, bytes))
+	}
 }
 
 // selection builds a list's statement. Its text holds only this file's constants.

@@ -42,7 +42,7 @@ func (cs *Conversations) Conversation(ctx context.Context, owner, id string) (ch
 
 // Conversations implements chat.Store.
 func (cs *Conversations) Conversations(ctx context.Context, owner string, limit int) ([]chat.Conversation, error) {
-	return query(ctx, cs.db, scanConversation, selectConversations+` ORDER BY updated_at DESC LIMIT $2`, owner, limit)
+	return query(ctx, cs.db, bounded(scanConversation), selectConversations+` ORDER BY updated_at DESC LIMIT $2`, owner, limit)
 }
 
 // Messages implements chat.Store.

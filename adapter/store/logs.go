@@ -106,10 +106,10 @@ func compressed(entries []agentlog.Entry) []byte {
 // Jobs implements agentlog.Store.
 func (l Logs) Jobs(ctx context.Context, owner string, limit int) ([]agentlog.Job, error) {
 	whose := map[bool]string{true: `$1 = ''`, false: `owner = $1`}[owner == ""]
-	return query(ctx, l.db, func(rows *sql.Rows) (j agentlog.Job, err error) {
+	return query(ctx, l.db, bounded(func(rows *sql.Rows) (j agentlog.Job, err error) {
 		err = rows.Scan(&j.ID, &j.Kind, &j.Owner, &j.Session, &j.Entries, &j.Summary, micros{&j.CreatedAt})
 		return j, err
-	}, `SELECT id, kind, owner, session, entries, summary, created_at FROM summarization_jobs WHERE `+whose+` ORDER BY id DESC LIMIT $2`, owner, limit)
+	}), `SELECT id, kind, owner, session, entries, summary, created_at FROM summarization_jobs WHERE `+whose+` ORDER BY id DESC LIMIT $2`, owner, limit)
 }
 
 // Archive implements agentlog.Store.

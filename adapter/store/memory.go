@@ -18,10 +18,10 @@ func (db *DB) Memory() Memory { return Memory{db} }
 
 // Preferences implements memory.Preferences.
 func (m Memory) Preferences(ctx context.Context, owner string, limit int) ([]memory.Preference, error) {
-	return query(ctx, m.db, func(rows *sql.Rows) (p memory.Preference, err error) {
+	return query(ctx, m.db, bounded(func(rows *sql.Rows) (p memory.Preference, err error) {
 		err = rows.Scan(&p.Key, (*[]byte)(&p.Value), micros{&p.UpdatedAt})
 		return p, err
-	}, `SELECT key, value, updated_at FROM preferences WHERE owner = $1 ORDER BY key LIMIT $2`, owner, limit)
+	}), `SELECT key, value, updated_at FROM preferences WHERE owner = $1 ORDER BY key LIMIT $2`, owner, limit)
 }
 
 // SetPreference implements memory.Preferences.

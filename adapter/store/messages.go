@@ -10,11 +10,14 @@ import (
 )
 
 const (
-	selectMessages = `SELECT id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, body FROM messages WHERE `
-	inInbox        = `recipient = $1 AND ($2 = '' OR sender = $2) AND ($3 = '' OR reply_to = $3)`
+	selectHeaders  = `SELECT id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, `
+	selectMessages = selectHeaders + `body FROM messages WHERE `
+	// selectStarts reads $5 bytes of each body.
+	selectStarts = selectHeaders + `substr(body, 1, $5) FROM messages WHERE `
+	inInbox      = `recipient = $1 AND ($2 = '' OR sender = $2) AND ($3 = '' OR reply_to = $3)`
 	// selectUnread is spelled as in the index that it is meant to use.
-	selectUnread = selectMessages + inInbox + ` AND NOT acknowledged ORDER BY sent_at, id LIMIT $4`
-	selectNewest = selectMessages + inInbox + ` ORDER BY sent_at DESC, id DESC LIMIT $4`
+	selectUnread = selectStarts + inInbox + ` AND NOT acknowledged ORDER BY sent_at, id LIMIT $4`
+	selectNewest = selectStarts + inInbox + ` ORDER BY sent_at DESC, id DESC LIMIT $4`
 )
 
 // Messages is the native transport: a message is delivered by being stored.
@@ -84,7 +87,7 @@ func (ms *Messages) Inbox(ctx context.Context, q comms.Query) ([]comms.Message, 
 	if q.Unread {
 		statement = selectUnread
 	}
-	messages, err := query(ctx, ms.db, scanMessage, statement, string(q.To), string(q.From), q.ReplyTo, q.Limit)
+	messages, err := query(ctx, ms.db, bounded(scanMessage), statement, string(q.To), string(q.From), q.ReplyTo, q.Limit, q.BodyBytes())
 	slices.SortFunc(messages, comms.Compare)
 	return messages, err
 }

@@ -22,7 +22,7 @@ func (a *Accounts) AddToken(ctx context.Context, value redact.Secret, t identity
 
 // Tokens implements identity.Tokens.
 func (a *Accounts) Tokens(ctx context.Context, limit int) ([]identity.Token, error) {
-	return query(ctx, a.db, scanToken, `SELECT id, seat, created_at FROM seat_tokens ORDER BY id DESC LIMIT $1`, limit)
+	return query(ctx, a.db, bounded(scanToken), `SELECT id, seat, created_at FROM seat_tokens ORDER BY id DESC LIMIT $1`, limit)
 }
 
 // RevokeToken implements identity.Tokens.

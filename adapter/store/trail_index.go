@@ -91,13 +91,13 @@ func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit in
 		return nil, err
 	}
 	where, args := conditions(f, capability.Current(ctx).Actor, []any{limit, upTo})
-	return query(ctx, t.db, func(rows *sql.Rows) (audit.Event, error) {
+	return query(ctx, t.db, bounded(func(rows *sql.Rows) (audit.Event, error) {
 		r, err := scanRow(rows)
 		if err != nil {
 			return audit.Event{}, err
 		}
 		return r.event()
-	}, `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE i.seq + 0 <= $2`+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
+	}), `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE i.seq + 0 <= $2`+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
 }
 
 // conditions returns f as SQL, with its values added to args. Only the most selective

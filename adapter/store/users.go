@@ -62,7 +62,7 @@ func (a *Accounts) User(ctx context.Context, idOrEmail string) (account.User, er
 
 // Users implements account.Directory.
 func (a *Accounts) Users(ctx context.Context, limit int) ([]account.User, error) {
-	return query(ctx, a.db, scanUser, `SELECT `+userColumns+` FROM users u ORDER BY email LIMIT $1`, limit)
+	return query(ctx, a.db, bounded(scanUser), `SELECT `+userColumns+` FROM users u ORDER BY email LIMIT $1`, limit)
 }
 
 // HasAdmin implements account.Directory.

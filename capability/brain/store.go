@@ -27,7 +27,11 @@ type Filter struct {
 	After int64
 	// OldestFirst turns the order round.
 	OldestFirst bool
-	Limit       int
+	// Brief says that a task's Summary is all that is wanted of it.
+	Brief bool
+	// Whole lifts the limits of a list, for work that needs all of a mission.
+	Whole bool
+	Limit int
 }
 
 // Shelf reads the records of one kind.

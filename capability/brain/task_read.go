@@ -20,7 +20,7 @@ var TaskList = capability.Define(Reads(capability.Spec{
 	ID: "brain.task.list", Route: "GET /api/brain/tasks", Summary: "List tasks, newest first",
 	Examples: []string{"mosaic brain task list", "mosaic brain task list --status escalated"},
 }), func(ctx context.Context, d Desk, in ListInput) (capability.List[Summary], error) {
-	tasks, err := d.Read(ctx).Tasks().List(Filter{Viewer: d.Viewer(), Project: in.Project, Mission: in.Mission, Status: macp.Status(in.Status), Limit: in.Max() + 1})
+	tasks, err := d.Read(ctx).Tasks().List(Filter{Viewer: d.Viewer(), Project: in.Project, Mission: in.Mission, Status: macp.Status(in.Status), Brief: true, Limit: in.Max() + 1})
 	return capability.Peeked(Summaries(tasks), in.Page), err
 })
 

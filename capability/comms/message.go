@@ -105,8 +105,8 @@ func (m Message) receipt() Receipt {
 
 func (m Message) summary() Summary {
 	const length = 80
-	start := strings.TrimSpace(m.Body)
-	preview := []rune(strings.Join(strings.Fields(start[:min(len(start), 16*length)]), " "))
+	start := strings.ToValidUTF8(m.Body[:min(len(m.Body), Query{Brief: true}.BodyBytes())], "")
+	preview := []rune(strings.Join(strings.Fields(start), " "))
 	if len(preview) > length {
 		preview = append(preview[:length-1], '…')
 	}

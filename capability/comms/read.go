@@ -38,6 +38,7 @@ var MessageList = capability.Define(capability.Spec{
 	Effect:      capability.Read, Credential: capability.SeatCredential, Timeout: timeout,
 }, func(ctx context.Context, o Office, in ListInput) (capability.List[Summary], error) {
 	q := o.query(in.Filter, in.Unread, in.Max()+1)
+	q.Brief = true
 	messages, err := o.inbox(ctx, q)
 	list := capability.List[Summary]{Truncated: len(messages) > in.Max()}
 	if !list.Truncated {

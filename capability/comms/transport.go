@@ -2,6 +2,7 @@ package comms
 
 import (
 	"context"
+	"math"
 )
 
 // Transport carries messages, on behalf of one seat. Addresses are as this site writes
@@ -52,6 +53,16 @@ type Query struct {
 	Unread bool
 	// Limit keeps the oldest of unread messages, and otherwise the newest.
 	Limit int
+	// Brief says that only the start of each body is wanted, which may end within a character.
+	Brief bool
+}
+
+// BodyBytes returns how much of each body is wanted.
+func (q Query) BodyBytes() int {
+	if q.Brief {
+		return 512
+	}
+	return math.MaxInt32
 }
 
 // Matches reports whether q selects m, apart from its limit.

@@ -149,7 +149,7 @@ func (in ClaimInput) Take(s brain.Session, site, lease string) (Claim, error) {
 }
 
 func findClaim(s brain.Session, lease string) (Claim, error) {
-	running, err := s.Tasks().List(brain.Filter{Status: macp.Running, Limit: math.MaxInt32})
+	running, err := s.Tasks().List(brain.Filter{Status: macp.Running, Brief: true, Limit: math.MaxInt32})
 	if i := slices.IndexFunc(running, func(t brain.Task) bool { return t.Lease != nil && t.Lease.ID == lease }); i >= 0 {
 		return claimOf(running[i]), nil
 	}

@@ -50,7 +50,7 @@ var TaskBoard = capability.Define(brain.Reads(capability.Spec{
 	}
 	for _, status := range []macp.Status{macp.Pending, macp.Running, macp.Gated, macp.Escalated, macp.Failed, macp.Completed, macp.Cancelled} {
 		tasks, err := s.Tasks().List(brain.Filter{
-			Viewer: d.Viewer(), Mission: in.Mission, Project: in.Project, Status: status, OldestFirst: status == macp.Pending, Limit: in.Limit + 1,
+			Viewer: d.Viewer(), Mission: in.Mission, Project: in.Project, Status: status, OldestFirst: status == macp.Pending, Brief: true, Limit: in.Limit + 1,
 		})
 		if err != nil {
 			return Columns{}, err

@@ -10,7 +10,7 @@ import (
 )
 
 func tasksOf(s brain.Session, mission string) ([]brain.Task, error) {
-	return s.Tasks().List(brain.Filter{Mission: mission, OldestFirst: true, Limit: brain.MaxTasks})
+	return s.Tasks().List(brain.Filter{Mission: mission, OldestFirst: true, Whole: true, Limit: brain.MaxTasks})
 }
 
 // changeMission applies change to a mission that the actor may see, and stores it.
