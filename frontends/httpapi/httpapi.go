@@ -2,8 +2,10 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -48,12 +50,21 @@ func New(engine Engine, catalog capability.Catalog, identify Identify) *API {
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
 
 // Admit passes on the requests of known callers, for a protocol with a handler of its own.
+// Their bodies have arrived by then, within the limits that hold for every other request.
 func (a *API) Admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if actor, refusal := a.identify(r); refusal != nil {
+		actor, refusal := a.identify(r)
+		if refusal != nil {
 			(&reply{w: w}).result(a.turnAway(r.Context(), actor, refusal))
 			return
 		}
+		body, release, err := a.read(w, r, actor)
+		defer release()
+		if err != nil {
+			(&reply{w: w}).result(a.engine.Refuse(r.Context(), actor, envelope.Request{}, err))
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		next.ServeHTTP(w, r)
 	})
 }

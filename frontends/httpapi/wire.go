@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"time"
 
@@ -34,17 +35,27 @@ func deadline(size int64) time.Time {
 func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (_ []byte, release func(), err error) {
 	release = func() {}
 	control, size := http.NewResponseController(w), r.ContentLength
-	_ = control.SetReadDeadline(deadline(max(size, 0))) // a test's recorder has no deadlines
 	if size > MaxRequest {
 		return nil, release, tooLarge()
 	}
-	if size < 0 || size > smallRequest {
-		if release, err = a.reserve(r.Context(), actor, size); err != nil {
+	_ = control.SetReadDeadline(deadline(0)) // a test's recorder has no deadlines
+	source := http.MaxBytesReader(w, r.Body, MaxRequest)
+	body := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), smallRequest)+bytes.MinRead))
+	if _, err = body.ReadFrom(io.LimitReader(source, smallRequest+1)); err == nil && body.Len() > smallRequest {
+		if size < 0 { // chunked, so it may be of any size
+			size = MaxRequest
+		}
+		var budget *semaphore.Weighted
+		if budget, err = a.reserve(r.Context(), actor, size); err != nil {
 			return nil, release, err
 		}
+		_ = control.SetReadDeadline(deadline(size))
+		body.Grow(int(max(r.ContentLength, 0)))
+		_, err = body.ReadFrom(source)
+		held := min(size, int64(body.Len()))
+		budget.Release(size - held)
+		release = func() { budget.Release(held) }
 	}
-	body := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, release, tooLarge()
 	}
@@ -61,18 +72,15 @@ func tooLarge() error {
 
 // reserve takes room for a request from the actor's own budget, so that one seat's
 // large requests neither exhaust memory nor hold up another's.
-func (a *API) reserve(ctx context.Context, actor policy.Actor, size int64) (release func(), _ error) {
-	if size < 0 { // chunked, and so of unknown size
-		size = MaxRequest / 4
-	}
+func (a *API) reserve(ctx context.Context, actor policy.Actor, size int64) (*semaphore.Weighted, error) {
 	stored, _ := a.budgets.LoadOrStore(actor.String(), semaphore.NewWeighted(MaxRequest))
 	budget := stored.(*semaphore.Weighted)
 	ctx, cancel := context.WithTimeout(ctx, patience/2)
 	defer cancel()
 	if budget.Acquire(ctx, size) != nil {
-		return func() {}, envelope.Unavailable.New("request.busy", "you have too many large requests under way; let some finish").Retry()
+		return nil, envelope.Unavailable.New("request.busy", "you have too many large requests under way; let some finish").Retry()
 	}
-	return func() { budget.Release(size) }, nil
+	return budget, nil
 }
 
 // reply writes a result, and turns into a stream if progress comes first.
