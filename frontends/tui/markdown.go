@@ -14,8 +14,12 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// narrowest is the width below which lists and quotes are indented no further.
-const narrowest = 12
+const (
+	// narrowest is the width below which lists and quotes are indented no further.
+	narrowest = 12
+	// maxMarkdown is the longest text that is parsed, which can take time by the square of its length.
+	maxMarkdown = 32 << 10
+)
 
 var parser = goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
 
@@ -25,6 +29,9 @@ type source []byte
 // markdown draws a model's text. It hides nothing: HTML and the target of a link are shown as text.
 func markdown(content string, width int) []string {
 	s := source(strings.ReplaceAll(content, "\r\n", "\n"))
+	if len(s) > maxMarkdown {
+		return strings.Split(ansi.Hardwrap(inert(string(s)), max(width, 1), true), "\n")
+	}
 	return s.blocks(parser.Parse(text.NewReader(s)), width)
 }
 

@@ -59,6 +59,14 @@ func TestNoTextReachesTheTerminalOrPassesItsEdge(t *testing.T) {
 	}
 }
 
+func TestALongTextIsShownAsItIs(t *testing.T) {
+	is := is.New(t)
+	text := "# Title\n\x1b[8m" + strings.Repeat("a", maxMarkdown-12)
+	is.Equal(ansi.Strip(markdown(text, 80)[0]), "Title")
+	is.Equal(markdown(text+"a", 80)[0], "# Title")
+	checkInert(t, text+"a")
+}
+
 func FuzzMarkdown(f *testing.F) {
 	f.Add("# a\n- [b](&#27;) `c`\n\na|b\n-|-\n\x1b[8m|<i>")
 	f.Fuzz(checkInert)
