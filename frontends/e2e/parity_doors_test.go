@@ -56,7 +56,8 @@ func (p passage) words(f capability.Field) (words []string) {
 	return words
 }
 
-func (p passage) cli() (res envelope.Raw) {
+// args returns the call as a command line.
+func (p passage) args() []string {
 	args := strings.Fields(p.Path)
 	for _, f := range p.Fields() {
 		for _, word := range p.words(f) {
@@ -69,8 +70,12 @@ func (p passage) cli() (res envelope.Raw) {
 	if p.req.IdempotencyKey != "" {
 		args = append(args, "--idempotency-key", p.req.IdempotencyKey)
 	}
+	return args
+}
+
+func (p passage) cli() (res envelope.Raw) {
 	var stdout bytes.Buffer
-	code := p.mosaic(strings.NewReader(""), &stdout, append(args, "--format", "json")...)
+	code := p.mosaic(strings.NewReader(""), &stdout, append(p.args(), "--format", "json")...)
 	is.New(p.t).NoErr(json.Unmarshal(stdout.Bytes(), &res))
 	is.New(p.t).Equal(code, res.Status.ExitCode())
 	return res
@@ -80,11 +85,11 @@ func (p passage) cli() (res envelope.Raw) {
 func (p passage) mosaic(stdin io.Reader, stdout io.Writer, args ...string) int {
 	if client := p.Harness.As(p.Lane); p.HasPorts() {
 		return cli.Run(p.t.Context(), cli.Env{
-			Args: args, Stdin: stdin, Stdout: stdout, Stderr: io.Discard, Getenv: p.host.Getenv, Catalog: client.Catalog(), Invoker: client, Commands: app.Commands(),
+			Args: args, Stdin: stdin, Stdout: stdout, Stderr: cmp.Or(p.stderr, io.Discard), Getenv: p.host.Getenv, Catalog: client.Catalog(), Invoker: client, Commands: app.Commands(),
 		})
 	}
 	cmd := exec.CommandContext(p.t.Context(), "mosaic", args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = p.Dir, p.host.Environ, stdin, stdout
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, p.host.Environ, stdin, stdout, p.stderr
 	_ = cmd.Run()
 	return cmd.ProcessState.ExitCode()
 }

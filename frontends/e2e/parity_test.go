@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -27,6 +28,8 @@ type passage struct {
 	host  registry.Host
 	req   envelope.Request
 	input envelope.Input
+	// stderr, if set, gets the command line's.
+	stderr io.Writer
 }
 
 type parityDoor struct {

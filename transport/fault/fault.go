@@ -51,7 +51,7 @@ var (
 	EchoRequest = Fault{Name: "echo", Reply: func(w http.ResponseWriter, r *http.Request, _ []byte) {
 		body, _ := io.ReadAll(r.Body)
 		_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		http.Error(w, `{"message":`+strconv.Quote("refused "+token+" "+string(body))+`}`, http.StatusUnprocessableEntity)
+		http.Error(w, `{"message":`+strconv.Quote("refused "+token+r.Header.Get("X-Api-Key")+" "+string(body))+`}`, http.StatusUnprocessableEntity)
 	}}
 )
 
