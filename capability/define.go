@@ -112,7 +112,7 @@ func complete(s Spec) Spec {
 		panic(fmt.Sprintf("capability: the spec %q needs an ID, a Summary and an Effect", s.ID))
 	}
 	s.Path = cmp.Or(s.Path, strings.ReplaceAll(s.ID, ".", " "))
-	s.Timeout = cmp.Or(s.Timeout, 30*time.Second)
+	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	s.Idempotency = cmp.Or(s.Idempotency, UncertainNoRetry)
 	if !s.Mutates() {
 		s.Idempotency = ReadOnly
@@ -128,3 +128,6 @@ func complete(s Spec) Spec {
 
 // None is an empty input, port or mark.
 type None struct{}
+
+// defaultTimeout bounds a call whose spec has no Timeout.
+const defaultTimeout = 30 * time.Second

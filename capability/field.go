@@ -62,6 +62,16 @@ type Field struct {
 	rules string
 }
 
+// Max returns the bound in the field's rule "max", such as "250" or "6h", or "" if it has none.
+func (f Field) Max() string {
+	for rule := range strings.SplitSeq(f.rules, ",") {
+		if bound, ok := strings.CutPrefix(rule, "max="); ok {
+			return bound
+		}
+	}
+	return ""
+}
+
 // DryRun is the argument, open to every mutation, that stops it before its first write.
 const DryRun = "dryRun"
 

@@ -57,6 +57,8 @@ type shell struct {
 	t     *testing.T
 	env   []string
 	stdin string
+	// launcher, if set, is the command that runs mosaic.
+	launcher []string
 }
 
 // newShell returns a shell whose forge is a new repository on the real Gitea.
@@ -80,7 +82,8 @@ type process struct {
 
 func (s shell) start(args ...string) *process {
 	s.t.Helper()
-	p := &process{Cmd: exec.CommandContext(s.t.Context(), "mosaic", args...), t: s.t}
+	args = slices.Concat(s.launcher, []string{"mosaic"}, args)
+	p := &process{Cmd: exec.CommandContext(s.t.Context(), args[0], args[1:]...), t: s.t}
 	p.Dir, p.Env = s.Dir, slices.Concat(s.Host.Environ, s.env)
 	p.Stdin, p.Stdout, p.Stderr = strings.NewReader(s.stdin), &p.stdout, &p.stderr
 	if err := p.Start(); err != nil {

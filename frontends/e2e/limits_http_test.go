@@ -1,0 +1,133 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/matryer/is"
+
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/transport/httpx"
+	"github.com/mosaicstack/mosaic/transport/socket"
+)
+
+const (
+	whoamiCall    = `{"request": {"schemaVersion": 1, "capabilityId": "identity.whoami"}}`
+	mcpInitialize = `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}}`
+)
+
+// asSeat sends a call to the socket of the seat dev, with no client's checks before it.
+func (r *rig) asSeat(call envelope.Invocation) envelope.Raw {
+	body, _ := json.Marshal(call)
+	client := httpx.New(httpx.Options{Dial: socket.Dialer(r.brokered().State.SeatSocket("dev"))})
+	defer client.Close()
+	reply, err := client.Write(r.t.Context(), httpx.Request{Method: http.MethodPost, URL: "http://mosaicd/v1/invoke", Body: body})
+	is.New(r.t).NoErr(err)
+	return envelopeIn(call.Request, reply.Body)
+}
+
+// send makes a request to the gateway as its admin. header holds names and values in turn.
+func (r *rig) send(method, path string, body io.Reader, header ...string) (res *http.Response, text string) {
+	token := r.admin()
+	req, _ := http.NewRequestWithContext(r.t.Context(), method, r.daemon.URL()+path, body)
+	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Expect": {"100-continue"}}
+	for i := 0; i < len(header); i += 2 {
+		req.Header.Set(header[i], header[i+1])
+	}
+	res, err := bearer(token).RoundTrip(req)
+	is.New(r.t).NoErr(err)
+	defer res.Body.Close()
+	all, _ := io.ReadAll(res.Body) // the status is enough
+	return res, string(all)
+}
+
+// post is send for a probe.
+func (r *rig) post(path string, body io.Reader, header ...string) string {
+	if res, text := r.send(http.MethodPost, path, body, header...); res.StatusCode != http.StatusOK { //nolint:bodyclose // send has
+		return fmt.Sprint(res.StatusCode, " ", text)
+	}
+	return ""
+}
+
+// chunked hides a body's length.
+func chunked(text string) io.Reader { return io.MultiReader(strings.NewReader(text)) }
+
+func httpProbes() map[string]probe {
+	either := func(path, message string) probe {
+		return probe{try: func(r *rig, n int) string {
+			known, unknown := r.post(path, strings.NewReader(spaced(message, n))), r.post(path, chunked(spaced(message, n)))
+			is.New(r.t).Equal(known == "", unknown == "")
+			return known + unknown
+		}}
+	}
+	return map[string]probe{
+		"A request":           either("/v1/invoke", whoamiCall),
+		"A message to `/mcp`": either("/mcp", mcpInitialize),
+		"One caller's requests of over 64 KiB at a time, REST and MCP together": {try: probeBudget},
+		"A request's headers": {slack: 4 << 10, try: func(r *rig, n int) string { // Go's server allows for its buffer
+			return r.post("/v1/invoke", strings.NewReader(whoamiCall), "X-Padding", letters(n))
+		}},
+		"A sign-in's body": {try: func(r *rig, n int) string {
+			return r.post("/api/auth/sign-in/email", strings.NewReader(spaced(fmt.Sprintf(`{"email": "root@example.test", "password": %q}`, rootPassword), n)))
+		}},
+		"A Socket.IO message": {try: func(r *rig, n int) string {
+			const path = "/socket.io/?EIO=4&transport=polling"
+			_, opened := r.send(http.MethodGet, path, nil) //nolint:bodyclose // send has
+			session := regexp.MustCompile(`"sid":"([^"]+)"`).FindStringSubmatch(opened)[1]
+			return r.post(path+"&sid="+session, strings.NewReader(padded(`40/chat,{"a":"%s"}`, n)), "Content-Type", "text/plain")
+		}},
+		"Connections to one socket": {try: probeConnections},
+		"One caller's MCP sessions": {try: probeSessions},
+	}
+}
+
+// probeBudget has a REST call hold half of n while it waits, and sends the rest to /mcp.
+func probeBudget(r *rig, n int) string {
+	token, wait := r.admin(), `{"request": {"schemaVersion": 1, "capabilityId": "coord.event.list", "arguments": {"follow": true}}}`
+	expect(r.t, r.daemon.operator.call("brain", "task", "create", "--title", "So that there is an event"), envelope.Succeeded)
+	req, _ := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.daemon.URL()+"/v1/invoke", strings.NewReader(spaced(wait, n/2)))
+	req.Header.Set("Accept", envelope.StreamType)
+	holding, err := bearer(token).RoundTrip(req) // it returns with the first event
+	is.New(r.t).NoErr(err)
+	defer holding.Body.Close()
+	is.New(r.t).Equal(holding.StatusCode, http.StatusOK)
+	return r.post("/mcp", strings.NewReader(spaced(mcpInitialize, n-n/2)))
+}
+
+func probeConnections(r *rig, n int) string {
+	for range n {
+		conn, err := socket.Dialer(r.brokered().State.SeatSocket("dev"))(context.Background(), "", "")
+		is.New(r.t).NoErr(err)
+		defer conn.Close()
+		fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: mosaicd\r\n\r\n")
+		_ = conn.SetReadDeadline(time.Now().Add(2 * time.Second))
+		if _, err := conn.Read(make([]byte, 512)); err != nil {
+			return "waits"
+		}
+	}
+	return ""
+}
+
+func probeSessions(r *rig, n int) string {
+	var first string
+	for i := range n {
+		if res, _ := r.send(http.MethodPost, "/mcp", strings.NewReader(mcpInitialize)); i == 0 { //nolint:bodyclose // send has
+			first = res.Header.Get("Mcp-Session-Id")
+		}
+	}
+	for range 20 { // it is closed in the background
+		if r.post("/mcp", strings.NewReader(`{"jsonrpc": "2.0", "id": 2, "method": "ping"}`), "Mcp-Session-Id", first) != "" {
+			return "ends"
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return ""
+}
