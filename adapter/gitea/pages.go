@@ -53,7 +53,7 @@ var errShifted = errors.New("rows moved between pages")
 
 // all returns every row of a paged resource.
 func all[W row, T any](ctx context.Context, c *Client, r resource, convert func(W) T) ([]T, error) {
-	list, err := first(ctx, c, r, maxRows, convert)
+	list, err := first(ctx, c, r, maxRows+1, convert) // so that one row more is refused, and not dropped
 	return list.Items, err
 }
 

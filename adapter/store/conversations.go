@@ -46,14 +46,17 @@ func (cs *Conversations) Conversations(ctx context.Context, owner string, limit 
 }
 
 // Messages implements chat.Store.
-func (cs *Conversations) Messages(ctx context.Context, id string, limit int) ([]chat.Message, error) {
+func (cs *Conversations) Messages(ctx context.Context, id string, limit, bytes int) ([]chat.Message, error) {
 	messages, err := query(ctx, cs.db, func(rows *sql.Rows) (m chat.Message, err error) {
+		if bytes < 0 {
+			return m, errEnough
+		}
 		var seq int64
 		var text sql.RawBytes
 		if err = rows.Scan(&seq, &text); err == nil {
 			err = json.Unmarshal(text, &m)
 		}
-		m.Seq = seq
+		m.Seq, bytes = seq, bytes-len(text)
 		return m, err
 	}, `SELECT seq, message FROM chat_messages WHERE conversation = $1 ORDER BY seq DESC LIMIT $2`, id, limit)
 	slices.Reverse(messages)

@@ -66,10 +66,16 @@ func Rows[T any](tx *Tx, scan func(*sql.Rows) (T, error), statement string, args
 	return collect(rows, scan)
 }
 
+// errEnough from a scan ends its query with the rows before.
+var errEnough = errors.New("enough rows")
+
 func collect[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) (items []T, _ error) {
 	defer rows.Close()
 	for rows.Next() {
 		item, err := scan(rows)
+		if errors.Is(err, errEnough) {
+			break
+		}
 		if err != nil {
 			return nil, unavailable(err)
 		}

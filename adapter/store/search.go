@@ -38,5 +38,5 @@ func find[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), s
 		from, order = s.table+"_words w CROSS JOIN "+from+" ON t.seq = w.rowid", "w.rowid"
 		and("w.content MATCH $%d", `"`+strings.Join(s.words.List, map[bool]string{true: `" OR "`, false: `" AND "`}[s.words.Any])+`"`)
 	}
-	return query(ctx, db, scan, "SELECT "+s.columns+" FROM "+from+" WHERE "+strings.Join(tests, " AND ")+" ORDER BY "+order+" DESC LIMIT $1", args...)
+	return query(ctx, db, bounded(scan), "SELECT "+s.columns+" FROM "+from+" WHERE "+strings.Join(tests, " AND ")+" ORDER BY "+order+" DESC LIMIT $1", args...)
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/store"
 	"github.com/mosaicstack/mosaic/adapter/store/storetest"
 	"github.com/mosaicstack/mosaic/capability/audit"
+	"github.com/mosaicstack/mosaic/capability/chat"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/model"
 	"github.com/mosaicstack/mosaic/capability/operation"
 	"github.com/mosaicstack/mosaic/capability/operation/ledgertest"
 	"github.com/mosaicstack/mosaic/policy"
@@ -47,6 +49,19 @@ func TestAnOutcomeThatCouldNotBeWrittenIsWrittenLater(t *testing.T) {
 	is.True(err == nil && len(orphans) == 0)
 	open, err := ledger.List(ctx, "seat:a", true, 10)
 	is.True(err == nil && len(open) == 0)
+}
+
+func TestAConversationIsReadOnlySoFarBack(t *testing.T) {
+	is, conversations := is.New(t), storetest.New(t).Open(t).Conversations()
+	for range 5 {
+		_, err := conversations.Add(t.Context(), "user:a", chat.Conversation{ID: "c"}, chat.Message{Message: model.Message{Content: strings.Repeat("a", 10_000)}})
+		is.NoErr(err)
+	}
+	for bytes, first := range map[int]int64{0: 5, 19_000: 4, 21_000: 3, 1 << 20: 1} {
+		messages, err := conversations.Messages(t.Context(), "c", 1000, bytes)
+		is.NoErr(err)
+		is.True(messages[0].Seq == first && messages[len(messages)-1].Seq == 5)
+	}
 }
 
 func TestANewerSchemaIsRefused(t *testing.T) {

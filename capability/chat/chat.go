@@ -40,8 +40,8 @@ type Store interface {
 	Conversation(ctx context.Context, owner, id string) (Conversation, error)
 	// Conversations returns up to limit, the most recently used first.
 	Conversations(ctx context.Context, owner string, limit int) ([]Conversation, error)
-	// Messages returns the last messages up to limit, oldest first.
-	Messages(ctx context.Context, id string, limit int) ([]Message, error)
+	// Messages returns the last messages up to limit, oldest first. It stops with the one that passes so many bytes.
+	Messages(ctx context.Context, id string, limit, bytes int) ([]Message, error)
 	// Add appends a message, and saves c with it. It returns the message's Seq. c is new if
 	// it has no UpdatedAt; any other that has been deleted meanwhile is NotFound.
 	Add(ctx context.Context, owner string, c Conversation, m Message) (int64, error)
@@ -125,7 +125,7 @@ var Messages = capability.Define(spec("chat.message.list", "messages", "GET /api
 		if _, err := d.Store.Conversation(ctx, owner(ctx), in.ID); err != nil {
 			return list, err
 		}
-		if list.Items, err = d.Store.Messages(ctx, in.ID, in.Max()); len(list.Items) > 0 {
+		if list.Items, err = d.Store.Messages(ctx, in.ID, min(in.Max(), capability.MaxItems), capability.MaxListBytes); len(list.Items) > 0 {
 			list.Total, list.Truncated = new(int(list.Items[len(list.Items)-1].Seq)), list.Items[0].Seq > 1
 		}
 		return list, err

@@ -127,7 +127,7 @@ func (d *Desk) lastReply(ctx context.Context, id string) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	last, err := d.Store.Messages(ctx, id, 1)
+	last, err := d.Store.Messages(ctx, id, 1, rememberedBytes)
 	return replyEndingIn(id, last), err
 }
 

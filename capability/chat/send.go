@@ -21,6 +21,8 @@ const (
 	replyTimeout = 30 * time.Minute
 	// remembered is the most messages that are read for a model's window.
 	remembered = 1000
+	// rememberedBytes bounds them together, at a few times the largest window.
+	rememberedBytes = 8 << 20
 )
 
 // SendInput is a message to the agent.
@@ -68,7 +70,7 @@ type sentMark struct {
 
 // findReply returns how far the reply to a message got, if that message was stored.
 func (d *Desk) findReply(ctx context.Context, mark sentMark) ([]Reply, error) {
-	messages, err := d.Store.Messages(ctx, mark.ConversationID, remembered)
+	messages, err := d.Store.Messages(ctx, mark.ConversationID, remembered, rememberedBytes)
 	start := slices.IndexFunc(messages, func(m Message) bool { return m.Role == model.User && m.CreatedAt.Equal(mark.At) })
 	if start < 0 {
 		return nil, err
@@ -150,7 +152,7 @@ func (d *Desk) prepare(ctx context.Context, in SendInput) (_ *agent, err error) 
 
 // begin equips the agent, and stores the caller's message.
 func (a *agent) begin(ctx context.Context, content string, at time.Time) error {
-	earlier, err := a.Store.Messages(ctx, a.id, remembered)
+	earlier, err := a.Store.Messages(ctx, a.id, remembered, rememberedBytes)
 	if err == nil {
 		err = a.equip(ctx)
 	}

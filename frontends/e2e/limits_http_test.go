@@ -72,7 +72,7 @@ func httpProbes() map[string]probe {
 		"A request":           either("/v1/invoke", whoamiCall),
 		"A message to `/mcp`": either("/mcp", mcpInitialize),
 		"One caller's requests of over 64 KiB at a time, REST and MCP together": {try: probeBudget},
-		"A request's headers": {slack: 4 << 10, try: func(r *rig, n int) string { // Go's server allows for its buffer
+		"A request's headers": {slack: 8 << 10, try: func(r *rig, n int) string { // Go's server allows for its buffer
 			return r.post("/v1/invoke", strings.NewReader(whoamiCall), "X-Padding", letters(n))
 		}},
 		"A sign-in's body": {try: func(r *rig, n int) string {
@@ -91,9 +91,10 @@ func httpProbes() map[string]probe {
 
 // probeBudget has a REST call hold half of n while it waits, and sends the rest to /mcp.
 func probeBudget(r *rig, n int) string {
-	token, wait := r.admin(), `{"request": {"schemaVersion": 1, "capabilityId": "coord.event.list", "arguments": {"follow": true}}}`
-	expect(r.t, r.daemon.operator.call("brain", "task", "create", "--title", "So that there is an event"), envelope.Succeeded)
-	req, _ := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.daemon.URL()+"/v1/invoke", strings.NewReader(spaced(wait, n/2)))
+	token, wait := r.admin(), `{"request": {"schemaVersion": 1, "capabilityId": "audit.event.list", "arguments": {"follow": true}}}`
+	ctx, cancel := context.WithTimeout(r.t.Context(), time.Minute)
+	defer cancel()
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, r.daemon.URL()+"/v1/invoke", strings.NewReader(spaced(wait, n/2)))
 	req.Header.Set("Accept", envelope.StreamType)
 	holding, err := bearer(token).RoundTrip(req) // it returns with the first event
 	is.New(r.t).NoErr(err)

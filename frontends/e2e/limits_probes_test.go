@@ -219,7 +219,7 @@ func harnessProbes() map[string]probe {
 			return answer(r, "hook", padded(`{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"content": "%s"}}`, n))
 		}},
 		"A command that the hook checks":      {try: func(r *rig, n int) string { return check(r, spaced(strings.Repeat("ls a|wc;", n/8), n)) }},
-		"Commands that run one another in it": {try: func(r *rig, n int) string { return check(r, strings.Repeat("eval ", n)+"ls") }},
+		"Commands that run one another in it": {try: func(r *rig, n int) string { return check(r, strings.Repeat("eval ", n-1)+"ls") }},
 		"An event of Pi's goal extension":     {try: func(r *rig, n int) string { return answer(r, "goal", padded(`{"type": "idle", "text": "%s"}`, n)) }},
 		"Characters in a goal":                {try: func(r *rig, n int) string { return goal(r, "set "+letters(n)) }},
 		"A goal's turns":                      {try: func(r *rig, n int) string { return goal(r, fmt.Sprint("set --max-turns ", n, " Finish")) }},

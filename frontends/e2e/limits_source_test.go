@@ -44,6 +44,7 @@ func limitConstants() map[string]string {
 		"A tool's result that a model sees":                    "capability/chat.maxResult",
 		"A model's turns in one reply":                         "capability/chat.MaxTurns",
 		"Earlier messages read for a reply":                    "capability/chat.remembered",
+		"Those messages together":                              "capability/chat.rememberedBytes",
 		"Words of a search":                                    "capability.maxWords",
 		"Bytes of a message that are typed into tmux":          "adapter/tmux.maxInline",
 		"What variables add to a command that the hook checks": "capability/harness/hook.maxExpansion",
