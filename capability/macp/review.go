@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
 // maxFalseStarts bounds the work spent on output that only looks like JSON.
@@ -42,6 +44,9 @@ var (
 // among log lines. Of several reports the worst counts, and one that cannot be read is
 // an error even beside a good one: a review must not pass by accident.
 func ReadReview(output []byte) (review Review, err error) {
+	if text, err := textfile.Decode(output); err == nil { // log lines around a report need not be text
+		output = text
+	}
 	err = errNoReport
 	for falseStarts := 0; ; {
 		next := objectStart().FindIndex(output)
