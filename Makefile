@@ -68,6 +68,7 @@ docs:
 soak: build
 	go test -tags e2e -count=1 -timeout 30m -v -run '^TestSoak$$' ./frontends/e2e -soak 20m
 
+# FUZZTIME sets each test's time, and ONLY narrows the folders, as in: make fuzz ONLY=./policy
 fuzz:
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime 20s "$$(dirname $$file)" || exit; done
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' $(or $(ONLY),.) | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),20s) "$$(dirname $$file)" || exit; done

@@ -19,7 +19,7 @@ var timeLayouts = []string{
 func parseTime(text string, now time.Time) (time.Time, error) {
 	text = strings.TrimSpace(text)
 	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil && t.UTC().Year() >= 0 && t.UTC().Year() <= 9999 { // as RFC 3339 can spell it
 			return t.UTC(), nil
 		}
 	}
