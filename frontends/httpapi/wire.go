@@ -45,11 +45,11 @@ func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (
 		if size < 0 { // chunked, so it may be of any size
 			size = MaxRequest
 		}
-		var budget *semaphore.Weighted
-		if budget, err = a.reserve(r.Context(), actor, size); err != nil {
-			return nil, release, err
+		budget, busy := a.reserve(r.Context(), actor, size)
+		if _ = control.SetReadDeadline(deadline(size)); busy != nil {
+			_, _ = io.Copy(io.Discard, source) // or the caller, still sending, would meet a reset and no verdict
+			return nil, release, busy
 		}
-		_ = control.SetReadDeadline(deadline(size))
 		body.Grow(int(max(r.ContentLength, 0)))
 		_, err = body.ReadFrom(source)
 		held := min(size, int64(body.Len()))
