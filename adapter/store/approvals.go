@@ -41,7 +41,7 @@ func (s storedRequest) Scan(value any) error {
 }
 
 // Present implements approval.Gate.
-func (a *Approvals) Present(ctx context.Context, petition approval.Detail) (approval.Request, bool, error) {
+func (a *Approvals) Present(ctx context.Context, petition approval.Detail, use bool) (approval.Request, bool, error) {
 	inputs, err := json.Marshal(petition.Inputs)
 	if err != nil {
 		return approval.Request{}, false, err
@@ -55,10 +55,11 @@ func (a *Approvals) Present(ctx context.Context, petition approval.Detail) (appr
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		if admitted = r.Admit(petition.Key, now()); admitted {
+		if admitted = r.Admits(petition.Key, now()); admitted && use {
+			r.State, r.Key = approval.Used, petition.Key
 			return a.update(tx, r)
 		}
-		if r.State == approval.Pending || r.State == approval.Rejected {
+		if admitted || r.State == approval.Pending || r.State == approval.Rejected {
 			return nil
 		}
 		r = petition.Request

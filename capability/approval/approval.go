@@ -1,5 +1,5 @@
 // Package approval lets a grant require a person. An approval belongs to one requester
-// and one request, admits one call, and expires.
+// and one request, admits one read or one write, and expires.
 package approval
 
 import (
@@ -111,15 +111,10 @@ func (r Request) At(now time.Time) Request {
 	return r
 }
 
-// Admit reports whether r lets a call with this key run, and if so marks it as used. A
-// read has no key. The key that used it may come again, since the ledger performs a
-// key's write at most once.
-func (r *Request) Admit(key string, now time.Time) bool {
-	if !now.Before(r.ExpiresAt) || r.State != Approved && (r.State != Used || key == "" || key != r.Key) {
-		return false
-	}
-	r.State, r.Key = Used, key
-	return true
+// Admits reports whether r lets a call with this key run. A read has no key. The key that
+// used it may come again, since the ledger performs a key's write at most once.
+func (r Request) Admits(key string, now time.Time) bool {
+	return now.Before(r.ExpiresAt) && (r.State == Approved || r.State == Used && key != "" && key == r.Key)
 }
 
 // Decide gives r a person's answer, which is Approved or Rejected. An approval that is
@@ -157,10 +152,10 @@ func (r Request) Refusal() error {
 
 // Gate is where the engine presents a call that needs approval.
 type Gate interface {
-	// Present uses the requester's approval of the petition's digest for its key, if
-	// there is one to use. Otherwise it returns the request that is pending or was
-	// rejected or, failing that, files the petition. It is atomic.
-	Present(ctx context.Context, petition Detail) (request Request, admitted bool, err error)
+	// Present returns the requester's approval of the petition's digest, if one admits its
+	// key, and with use marks it as Used by that key. Otherwise it returns the request that
+	// is pending or was rejected or, failing that, files the petition. It is atomic.
+	Present(ctx context.Context, petition Detail, use bool) (request Request, admitted bool, err error)
 }
 
 // Filter selects requests. An empty field matches any.

@@ -15,14 +15,20 @@ func (c *call) executeIfApproved(ctx context.Context) verdict {
 		return c.conclude(nil, err)
 	}
 	v := c.execute(ctx)
-	if v.status != envelope.Succeeded && c.decision.ApprovalID != "" && c.Key != "" && !c.wrote && v.status != envelope.Failed {
-		v.diagnostics = append(v.diagnostics, envelope.Diagnostic{
-			Code: "approval.kept", Message: "until it expires, the approval still holds for the same command with --idempotency-key " + c.Key,
-		})
+	kept := envelope.Diagnostic{Code: "approval.kept", Message: "until it expires, the approval still holds for the same command"}
+	switch {
+	case v.status == envelope.Succeeded || c.wrote:
+	case c.approval == approval.Approved:
+		v.diagnostics = append(v.diagnostics, kept)
+	case c.approval == approval.Used && c.Key != "" && v.status != envelope.Failed:
+		kept.Message += " with --idempotency-key " + c.Key
+		v.diagnostics = append(v.diagnostics, kept)
 	}
 	return v
 }
 
+// passGate refuses a call that has no approval. A read uses its approval here, and a write
+// in useApproval, so that one which fails its own checks costs nobody a second answer.
 func (c *call) passGate(ctx context.Context) error {
 	gate := c.engine.config.Approvals
 	switch indefinite := c.bound.CheckApprovable(); {
@@ -39,8 +45,22 @@ func (c *call) passGate(ctx context.Context) error {
 	if begun, err := c.begun(ctx); begun || err != nil {
 		return err
 	}
-	request, admitted, err := gate.Present(ctx, c.petition())
-	if err != nil { // whatever became of the request, the call did not run
+	return c.present(ctx, !c.Spec.Mutates())
+}
+
+// useApproval comes just before a write is recorded and sent. Of the keys that passed the
+// gate on one approval, only one gets past this.
+func (c *call) useApproval(ctx context.Context) error {
+	if c.approval != approval.Approved {
+		return nil
+	}
+	return c.present(ctx, true)
+}
+
+func (c *call) present(ctx context.Context, use bool) error {
+	c.approval = ""
+	request, admitted, err := c.engine.config.Approvals.Present(ctx, c.petition(), use)
+	if err != nil { // whatever became of the request, nothing was sent
 		e := *envelope.Classify(err, envelope.Unavailable)
 		if e.Status == envelope.Uncertain {
 			e.Status = envelope.Unavailable
@@ -50,6 +70,7 @@ func (c *call) passGate(ctx context.Context) error {
 	if c.decision.ApprovalID = request.ID; !admitted {
 		return request.Refusal()
 	}
+	c.approval = request.State
 	return nil
 }
 

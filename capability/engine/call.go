@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/approval"
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
@@ -29,6 +30,7 @@ type call struct {
 	intentID string             // the trail's intent record, if there is one
 	traced   func(audit.Record) // nil unless the call is traced
 	wrote    bool               // whether a write was, or may have been, made under the key
+	approval approval.State     // of the request that admitted the call, if one did
 }
 
 // verdict is how a call ended, already masked.

@@ -47,6 +47,9 @@ func (j *journal) perform(ctx context.Context, step capability.RawStep) (jsontex
 	if err == nil {
 		err = ctx.Err()
 	}
+	if err == nil {
+		err = j.useApproval(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
