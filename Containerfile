@@ -17,4 +17,5 @@ RUN apt-get update \
 USER mosaicd
 VOLUME /var/lib/mosaicd
 EXPOSE 14242
-ENTRYPOINT ["mosaicd", "serve", "--state", "/var/lib/mosaicd"]
+# Standard output has the link that makes the first admin, which no log should keep.
+ENTRYPOINT ["sh", "-c", "exec mosaicd serve --state /var/lib/mosaicd \"$@\" >/dev/null", "mosaicd"]
