@@ -77,7 +77,7 @@ func (c *call) authorize() error {
 }
 
 func (e *Engine) checkPlace(spec *capability.Spec) error {
-	const start = "start one with `mosaicd serve --state DIR`, and name its socket in topology.json"
+	const start = "start one with `mosaicd serve --state DIR`, and run `mosaic connect DIR`"
 	switch {
 	case e.brokered() && spec.Place == capability.OnSeat:
 		return envelope.Denied.New("mode.seat_only", "%s works on the caller's own files, so mosaicd does not run it; run `mosaic %s`", spec.ID, spec.Path)

@@ -49,6 +49,7 @@ func (s shipped) run(script string, env ...string) string {
 }
 
 func TestWhatIsShipped(t *testing.T) {
+	t.Parallel()
 	s := shipped{t: t, dir: t.TempDir(), forge: realGitea(t).NewRepo(t)}
 	s.issue = s.forge.AddIssue(gittest.Issue{Title: "Does it install?"})
 	here, _ := os.Getwd()
@@ -101,15 +102,4 @@ func (s shipped) fromSource() {
 		mosaicd serve --state "$STATE" --listen off & trap 'kill $!; wait; rm -r "$HOME"' EXIT
 		eval "$JOB"`, "BODY=from a clone")
 	is.New(s.t).True(strings.Contains(strings.Join(s.forge.Comments(s.issue), ""), "from a clone"))
-}
-
-// library runs two of the examples as another module, which fetches mosaic from git.
-func (s shipped) library() {
-	out := s.run(`export GOPRIVATE=github.com/mosaicstack GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="url.file://$PWD/origin.insteadOf" GIT_CONFIG_VALUE_0=https://github.com/mosaicstack/mosaic
-		export CGO_ENABLED=0 GOFLAGS='-mod=mod -trimpath -tags=validator_novalidatefn'
-		commit=$(git -C origin rev-parse HEAD)
-		mkdir other; cd other; cp -R ../origin/examples/{fake,embed} ../origin/go.sum .
-		sed -i 's|github.com/mosaicstack/mosaic/examples|example.test/other|' */*.go
-		go mod init example.test/other; go get "github.com/mosaicstack/mosaic@$commit"; go test -count=1 -vet=off ./...`)
-	is.New(s.t).True(strings.Contains(out, "ok  \texample.test/other/fake"))
 }

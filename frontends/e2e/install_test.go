@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"archive/zip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,9 +15,8 @@ import (
 )
 
 const (
-	modulePath    = "github.com/mosaicstack/mosaic"
-	moduleVersion = "v0.0.1"
-	checkoutRoot  = "../.."
+	modulePath   = "github.com/mosaicstack/mosaic"
+	checkoutRoot = "../.."
 )
 
 // output runs a program in dir, and returns what it printed. It must succeed.
@@ -34,53 +32,30 @@ func output(t *testing.T, dir string, env []string, program string, args ...stri
 	return strings.TrimSpace(string(out))
 }
 
-// publish serves the checkout as a module from a folder, and returns an environment in
-// which the go command finds it there.
-func publish(t *testing.T) []string {
-	is, proxy := is.New(t), t.TempDir()
-	versions := filepath.Join(proxy, modulePath, "@v")
-	is.NoErr(os.MkdirAll(versions, 0o777))
-	file, err := os.Create(filepath.Join(versions, moduleVersion+".zip"))
-	is.NoErr(err)
-	archive := zip.NewWriter(file)
-	for name := range strings.SplitSeq(output(t, checkoutRoot, nil, "git", "ls-files", "--cached", "--others", "--exclude-standard"), "\n") {
-		if content, err := os.ReadFile(filepath.Join(checkoutRoot, name)); err == nil {
-			w, _ := archive.Create(modulePath + "@" + moduleVersion + "/" + name)
-			_, err = w.Write(content)
-			is.NoErr(err)
-		}
-	}
-	is.NoErr(archive.Close())
-	is.NoErr(file.Close())
-	goMod, _ := os.ReadFile(filepath.Join(checkoutRoot, "go.mod"))
-	for name, content := range map[string]string{"list": moduleVersion, moduleVersion + ".mod": string(goMod), moduleVersion + ".info": `{"Version": "` + moduleVersion + `"}`} {
-		is.NoErr(os.WriteFile(filepath.Join(versions, name), []byte(content), 0o666))
-	}
+// library installs mosaic with the go command, and runs the examples as another module. Both fetch it from origin.
+func (s shipped) library() {
+	t := s.t
+	is, user, bin, origin := is.New(t), newShell(t), t.TempDir(), filepath.Join(s.dir, "origin")
+	commit := output(t, origin, nil, "git", "rev-parse", "HEAD")
 	cache, upstream, _ := strings.Cut(output(t, "", nil, "go", "env", "GOMODCACHE", "GOPROXY"), "\n")
-	return append(os.Environ(), "GOPROXY=file://"+proxy+",file://"+cache+"/cache/download,"+upstream,
-		"GOMODCACHE="+t.TempDir(), "GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath -buildvcs=false -mod=mod", "CGO_ENABLED=0")
-}
-
-func TestUseFromOutsideTheCheckout(t *testing.T) {
-	t.Parallel()
-	is, s, bin := is.New(t), newShell(t), t.TempDir()
-	env := append(publish(t), "GOBIN="+bin)
-	s.Forge.AddIssue(gittest.Issue{Title: "Counted", Labels: []int64{s.Forge.AddLabel("bug")}})
+	env := append(os.Environ(), "GOBIN="+bin, "GOMODCACHE="+t.TempDir(), "GOPROXY=file://"+cache+"/cache/download,"+upstream, "GOPRIVATE="+modulePath,
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+origin+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath,
+		"GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath -buildvcs=false -mod=mod -tags=validator_novalidatefn", "CGO_ENABLED=0")
+	user.Forge.AddIssue(gittest.Issue{Title: "Counted", Labels: []int64{user.Forge.AddLabel("bug")}})
 	run := func(program string, args ...string) string {
-		return output(t, s.Dir, s.Host.Environ, filepath.Join(bin, program), args...)
+		return output(t, user.Dir, user.Host.Environ, filepath.Join(bin, program), args...)
 	}
 
-	output(t, s.Dir, env, "go", "install", modulePath+"/frontends/cmd/mosaic@"+moduleVersion)
-	is.True(strings.Contains(run("mosaic", "version"), moduleVersion))
-	is.True(strings.Contains(run("mosaic", "git", "issue", "list", "--repo", s.Repo.FullName), "Counted"))
+	output(t, user.Dir, env, "go", "install", modulePath+"/frontends/cmd/mosaic@"+commit)
+	is.True(strings.Contains(run("mosaic", "version"), commit[:12]))
+	is.True(strings.Contains(run("mosaic", "git", "issue", "list", "--repo", user.Repo.FullName), "Counted"))
 
-	for _, example := range []string{"embed", "extend"} {
-		is.NoErr(os.CopyFS(filepath.Join(s.Dir, example), os.DirFS(filepath.Join(checkoutRoot, "examples", example))))
-	}
-	output(t, s.Dir, env, "go", "mod", "init", "example.test/other")
-	output(t, s.Dir, env, "go", "get", modulePath+"@"+moduleVersion)
-	output(t, s.Dir, env, "go", "install", "./...")
-	is.Equal(run("extend", "triage", "issue", "count", "--repo", s.Repo.FullName, "--label", "bug"), "open  1")
-	is.Equal(run("embed", s.Repo.FullName), run("embed", s.Repo.FullName))
-	is.Equal(len(s.Forge.Comments(1)), 1)
+	output(t, user.Dir, nil, "sh", "-ec", `cp -R "$0/embed" "$0/extend" "$0/fake" .; sed -i "s|$1/examples|example.test/other|" */*.go`, filepath.Join(origin, "examples"), modulePath)
+	output(t, user.Dir, env, "go", "mod", "init", "example.test/other")
+	output(t, user.Dir, env, "go", "get", modulePath+"@"+commit)
+	output(t, user.Dir, env, "go", "install", "./embed", "./extend")
+	is.Equal(run("extend", "triage", "issue", "count", "--repo", user.Repo.FullName, "--label", "bug"), "open  1")
+	is.Equal(run("embed", user.Repo.FullName), run("embed", user.Repo.FullName))
+	is.Equal(len(user.Forge.Comments(1)), 1)
+	is.True(strings.HasPrefix(output(t, user.Dir, env, "go", "test", "-vet=off", "./fake"), "ok"))
 }
