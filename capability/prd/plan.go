@@ -133,7 +133,7 @@ func (d Document) fitsMission() error {
 // addRails gives the mission the project's rails, if it has any. Their setup goes first
 // in each task, whose own gates run before the mission's.
 func (d Desk) addRails(mission *coord.MissionFile) error {
-	file, err := rails.Load(d.Root)
+	file, err := rails.Load(d.Root())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -15,8 +15,8 @@ import (
 // Desk is what the capabilities work with.
 type Desk struct {
 	Folder
-	// Root holds the files of the project around the folder, and so its rails.
-	Root fs.FS
+	// Root finds the files of the project around the folder, and so its rails.
+	Root func() fs.FS
 	// Declared returns the repository that the checkout declares, if it declares one.
 	Declared func(ctx context.Context, instance string) (repo git.Repo, found bool, err error)
 	// Missions is asked for a mission's tasks, under the caller's own policy.

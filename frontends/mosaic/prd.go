@@ -2,6 +2,7 @@ package mosaic
 
 import (
 	"context"
+	"io/fs"
 
 	"github.com/mosaicstack/mosaic/adapter/project"
 	"github.com/mosaicstack/mosaic/capability"
@@ -16,7 +17,8 @@ func (c *Client) prdPorts() capability.Ports {
 			return rails.Bench{Project: open(ctx), Workplace: c.workplace()}, nil
 		}),
 		capability.Provide(func(ctx context.Context, _ *capability.Invocation) (prd.Desk, error) {
-			return prd.Desk{Folder: project.Folder{Dir: c.checkout.Dir}, Root: open(ctx).Tree().Files, Declared: c.checkout.Declared, Missions: c}, nil
+			root := func() fs.FS { return open(ctx).Tree().Files }
+			return prd.Desk{Folder: project.Folder{Dir: c.checkout.Dir}, Root: root, Declared: c.checkout.Declared, Missions: c}, nil
 		}),
 	}
 }
