@@ -12,7 +12,7 @@ PREFIX ?= $(HOME)/.local
 DIST ?= .build/dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist demo test race e2e bench lint cover docs fuzz soak
+.PHONY: build install dist demo test race e2e bench lint cover docs fuzz soak sample
 
 # The tag drops a rule of the validator that we do not use, and that keeps the linker from
 # removing unused methods.
@@ -63,6 +63,11 @@ cover:
 # Rewrites the reference pages and the catalog's snapshots.
 docs:
 	go test ./frontends/app ./capability/macp -update
+
+# Adds a sample of what this commit stores, as in: make sample NAME=2
+sample: build
+	.ci/tools e2e
+	SAMPLE='$(NAME)' go test -tags 'e2e sample' -count=1 -run TestWriteASample ./frontends/e2e
 
 # Twenty minutes of mixed load, with kills, full disks and failing providers. It mounts, so it needs root.
 soak: build

@@ -51,7 +51,7 @@ func (t Topology) CheckSwitch(broker BrokerEndpoint, replace bool) (changes bool
 	case changes && t.Path == SystemTopologyPath:
 		err = envelope.Denied.New("topology.fixed", "%s decides where this machine's calls go; ask its operator", t.Path)
 	case changes && t.Mode == Broker && !replace:
-		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --replace to leave that one", t.Path).At("replace")
+		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --force to leave that one", t.Path).At("replace")
 	}
 	return changes, err
 }

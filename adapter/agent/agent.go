@@ -40,7 +40,7 @@ func (m Machine) Write(path string, data []byte) error {
 func Find(ctx context.Context, p harness.Program) (string, error) {
 	path, err := exec.LookPath(p.Name)
 	if err != nil {
-		return "", p.Unavailable("harness.missing", "is not on PATH")
+		return "", p.Unavailable("program.missing", "is not on PATH")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()

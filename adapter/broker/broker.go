@@ -129,7 +129,7 @@ func (b *Invoker) post(ctx context.Context, spec capability.Spec, req envelope.R
 	if err != nil {
 		lost := spec.Unreadable("broker.no_reply", "no whole reply came from mosaicd")
 		if errors.Is(ctx.Err(), context.Canceled) {
-			lost = spec.Unreadable("call.canceled", "the call was interrupted")
+			lost = spec.Unreadable("call.cancelled", "the call was interrupted")
 		} else if ctx.Err() != nil {
 			lost = spec.Unreadable("call.timeout", "the call ran out of time before mosaicd had answered")
 		}

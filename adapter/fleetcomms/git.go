@@ -69,7 +69,7 @@ func failure(ctx context.Context, verb string, err error, stderr string) error {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a shared ssh connection outlives git
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return envelope.Unavailable.New("fleet.no_git", "git is not on PATH; install it")
+		return envelope.Unavailable.New("program.missing", "git is not on PATH; install it")
 	case ctx.Err() != nil:
 		stderr = "it did not finish in time"
 	}

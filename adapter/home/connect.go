@@ -28,7 +28,7 @@ func (h Home) UseBroker(ctx context.Context, in setup.ConnectInput) (setup.Conne
 	if err != nil {
 		return setup.Connected{}, err
 	}
-	changes, err := topology.CheckSwitch(want, in.Replace)
+	changes, err := topology.CheckSwitch(want, in.Force)
 	if err != nil {
 		return setup.Connected{}, err
 	}

@@ -29,7 +29,7 @@ func TestConnectChangesTheTopologyOnlyForABrokerThatAnswers(t *testing.T) {
 	text, _ := os.ReadFile(path)
 	is.Equal(string(text), local)
 
-	for range 2 { // the same again needs no --replace
+	for range 2 { // the same again needs no --force
 		res, err := setup.Connect.Call(t.Context(), h, setup.ConnectInput{State: state, Seat: policy.Implementer})
 		is.NoErr(err)
 		is.Equal(res.Data.Actor, "seat:implementer")

@@ -30,7 +30,7 @@ func (t Tree) Archived() bool { return disk.Exists(t.archive()) }
 func (t Tree) Archive(ctx context.Context, keep func(string) bool) (migrate.Archived, error) {
 	done := migrate.Archived{Archive: t.archive()}
 	if !disk.Exists(t.root()) && !t.Archived() {
-		return done, envelope.Failed.New("legacy.absent", "there is no %s, so there is nothing to remove", t.Host.LegacyToolsDir())
+		return done, envelope.Failed.New("legacy.not_found", "there is no %s, so there is nothing to remove", t.Host.LegacyToolsDir())
 	}
 	err := t.locked(ctx, func() error {
 		m := move{from: t.root(), to: t.archive(), keep: keep}

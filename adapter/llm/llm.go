@@ -51,7 +51,7 @@ func refusal(provider string, status int, words string) error {
 	says := func(part string) bool { return strings.Contains(strings.ToLower(words), part) }
 	switch {
 	case status == http.StatusUnauthorized: // its words may repeat a part of the key
-		return envelope.Unavailable.New("provider.unauthorized", "%s refused mosaicd's key; an admin should replace it", provider)
+		return envelope.Unavailable.New("credential.rejected", "%s refused mosaicd's key; an admin should replace it", provider)
 	case status == http.StatusForbidden:
 		return envelope.Unavailable.New("provider.forbidden", "%s does not let mosaicd's key do this; choose another model, or have an admin check the key", provider)
 	case status == http.StatusPaymentRequired, says("insufficient_quota"), says("credit balance"): // waiting does not help, though it may come as a 429

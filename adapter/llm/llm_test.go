@@ -38,7 +38,7 @@ func TestNoKeyComesFromTheEnvironment(t *testing.T) {
 	}
 	for _, wire := range []model.Wire{model.Anthropic, model.OpenAI} {
 		_, err := connect(t, wire, modeltest.Echo, "wrong").Models(t.Context())
-		is.New(t).Equal(envelope.CodeOf(err), "provider.unauthorized")
+		is.New(t).Equal(envelope.CodeOf(err), "credential.rejected")
 	}
 }
 

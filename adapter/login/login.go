@@ -33,7 +33,7 @@ func (k Keychain) LogIn(ctx context.Context, in account.LoginInput) (account.Use
 	host, want := k.Resolver.Host, registry.BrokerEndpoint{URL: in.URL, Credential: credential}
 	topology, err := k.Resolver.Topology()
 	if err == nil {
-		_, err = topology.CheckSwitch(want, in.Replace)
+		_, err = topology.CheckSwitch(want, in.Force)
 	}
 	if err != nil {
 		return account.User{}, err
@@ -96,5 +96,5 @@ func failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return envelope.Failed.New("login.unwritable", "%w; make that path writable, and try again", err)
+	return envelope.Failed.New("file.unwritable", "%w; make that path writable, and try again", err)
 }

@@ -116,7 +116,7 @@ func (p Project) git(ctx context.Context, args ...string) (string, error) {
 		return "", envelope.Failed.New("git.failed", "git cannot do its part in this checkout").Quoting(string(exit.Stderr))
 	}
 	if err != nil {
-		return "", envelope.Unavailable.New("git.missing", "git cannot be run (%w); install it", err)
+		return "", envelope.Unavailable.New("program.missing", "git cannot be run (%w); install it", err)
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }

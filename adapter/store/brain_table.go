@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -82,32 +80,6 @@ func scanBriefly[T any]() func(*sql.Rows) (T, error) {
 	}
 }
 
-// selection builds a list's statement. Its text holds only this file's constants.
-type selection struct {
-	args  []any
-	terms []string
-}
-
-func (s *selection) bind(value any) string {
-	s.args = append(s.args, value)
-	return "$" + strconv.Itoa(len(s.args))
-}
-
-// match adds a term. Only the first may use an index: without statistics SQLite cannot tell
-// which is the narrowest, and the caller can.
-func (s *selection) match(column, value string) {
-	if len(s.terms) > 0 {
-		column += ` || ''`
-	}
-	if value != "" {
-		s.terms = append(s.terms, column+` = `+s.bind(value))
-	}
-}
-
-func (s *selection) where(more ...string) string {
-	return ` WHERE ` + strings.Join(slices.Concat([]string{"TRUE"}, s.terms, more), ` AND `)
-}
-
 func (t table[T]) selection(f brain.Filter) (string, []any) {
 	var s selection
 	s.match("id", f.ID)
@@ -117,14 +89,14 @@ func (t table[T]) selection(f brain.Filter) (string, []any) {
 	narrow := len(s.terms) > 0 || f.Status != "" && f.Status != macp.Pending && f.Status != macp.Completed
 	switch {
 	case f.Status != "" && f.ID+f.Queue == "" && f.Mission+f.Project != "": // the status is in their index
-		s.terms = append(s.terms, `status = `+s.bind(string(f.Status)))
+		s.and(`status = ` + s.bind(string(f.Status)))
 	case narrow || f.Audience == "":
 		s.match("status", string(f.Status))
 	case f.Status != "": // most tasks have it, so the audience is narrower
-		s.terms = append(s.terms, `status || '' = `+s.bind(string(f.Status)))
+		s.and(`status || '' = ` + s.bind(string(f.Status)))
 	}
 	if f.After > 0 {
-		s.terms = append(s.terms, `ordinal > `+s.bind(f.After))
+		s.and(`ordinal > ` + s.bind(f.After))
 	}
 	order := ` DESC LIMIT `
 	if f.OldestFirst {

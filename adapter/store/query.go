@@ -22,7 +22,7 @@ func query[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), 
 		items, err = collect(rows, scan)
 	}
 	if err != nil && errors.Is(ctx.Err(), context.Canceled) { // which is no fault of the database
-		return nil, envelope.Unavailable.New("call.canceled", "the call was interrupted").Retry()
+		return nil, envelope.Unavailable.New("call.cancelled", "the call was interrupted").Retry()
 	}
 	return items, unavailable(err)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
@@ -20,23 +19,22 @@ type search struct {
 
 // find runs a search. Only the matching of words is each engine's own.
 func find[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), s search) ([]T, error) {
-	from, order, tests, args := s.table+" t", "t.seq", []string{"TRUE"}, []any{s.limit}
-	and := func(test, value string) {
-		args = append(args, value)
-		tests = append(tests, fmt.Sprintf(test, len(args)))
-	}
+	var q selection
+	from, order := s.table+" t", "t.seq"
 	for _, pair := range s.equal {
 		if pair[1] != "" {
-			and("t."+pair[0]+" = $%d", pair[1])
+			q.and("t." + pair[0] + " = " + q.bind(pair[1]))
 		}
 	}
 	switch {
 	case len(s.words.List) == 0:
 	case db.Shared():
-		and("words @@ to_tsquery('mosaic', folded($%d))", "'"+strings.Join(s.words.List, map[bool]string{true: "' | '", false: "' & '"}[s.words.Any])+"'")
+		words := "'" + strings.Join(s.words.List, map[bool]string{true: "' | '", false: "' & '"}[s.words.Any]) + "'"
+		q.and("words @@ to_tsquery('mosaic', folded(" + q.bind(words) + "))")
 	default:
 		from, order = s.table+"_words w CROSS JOIN "+from+" ON t.seq = w.rowid", "w.rowid"
-		and("w.content MATCH $%d", `"`+strings.Join(s.words.List, map[bool]string{true: `" OR "`, false: `" AND "`}[s.words.Any])+`"`)
+		q.and("w.content MATCH " + q.bind(`"`+strings.Join(s.words.List, map[bool]string{true: `" OR "`, false: `" AND "`}[s.words.Any])+`"`))
 	}
-	return query(ctx, db, bounded(scan), "SELECT "+s.columns+" FROM "+from+" WHERE "+strings.Join(tests, " AND ")+" ORDER BY "+order+" DESC LIMIT $1", args...)
+	statement := "SELECT " + s.columns + " FROM " + from + q.where() + " ORDER BY " + order + " DESC LIMIT " + q.bind(s.limit)
+	return query(ctx, db, bounded(scan), statement, q.args...)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -90,45 +89,37 @@ func (t *Trail) Search(ctx context.Context, f audit.Filter, upTo int64, limit in
 	if err := t.Index(ctx); err != nil {
 		return nil, err
 	}
-	where, args := conditions(f, capability.Current(ctx).Actor, []any{limit, upTo})
+	s := conditions(f, capability.Current(ctx).Actor)
+	statement := `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq` + s.where(`i.seq + 0 <= `+s.bind(upTo)) +
+		` ORDER BY i.at DESC, i.seq DESC LIMIT ` + s.bind(limit)
 	return query(ctx, t.db, bounded(func(rows *sql.Rows) (audit.Event, error) {
 		r, err := scanRow(rows)
 		if err != nil {
 			return audit.Event{}, err
 		}
 		return r.event()
-	}), `SELECT t.seq, t.hash, t.record FROM trail_index i JOIN trail t ON t.seq = i.seq WHERE i.seq + 0 <= $2`+where+` ORDER BY i.at DESC, i.seq DESC LIMIT $1`, args...)
+	}), statement, s.args...)
 }
 
-// conditions returns f as SQL, with its values added to args. Only the most selective
-// column stands bare: an expression around the others keeps the planner off their indexes.
-func conditions(f audit.Filter, caller policy.Actor, args []any) (where string, _ []any) {
-	and := func(test string, value any) {
-		args = append(args, value)
-		where += fmt.Sprintf(" AND i.%s $%d", test, len(args))
-	}
-	hide := ""
-	for _, c := range [][2]string{{"correlation", f.Correlation}, {"actor", f.Actor()}, {"capability", f.Capability}} {
-		if c[1] != "" {
-			and(c[0]+hide+" =", c[1])
-			hide = " || ''"
-		}
-	}
+// conditions returns f as SQL. The most selective column comes first.
+func conditions(f audit.Filter, caller policy.Actor) (s selection) {
+	s.match("i.correlation", f.Correlation)
+	s.match("i.actor", f.Actor())
+	s.match("i.capability", f.Capability)
 	if f.Status != "" {
-		and("status =", string(f.Status))
+		s.and(`i.status = ` + s.bind(string(f.Status)))
 	}
 	if f.Status != "" && f.Status != envelope.Succeeded && f.Correlation == "" {
-		where += ` AND i.status NOT IN ('', 'succeeded')` // as in the partial indexes
+		s.and(`i.status NOT IN ('', 'succeeded')`) // as in the partial indexes
 	}
 	if f.ExceptOwn != "" {
-		args = append(args, f.ExceptOwn, caller.String())
-		where += fmt.Sprintf(" AND NOT (i.correlation || '' = $%d AND i.actor || '' = $%d)", len(args)-1, len(args))
+		s.and(`NOT (i.correlation || '' = ` + s.bind(f.ExceptOwn) + ` AND i.actor || '' = ` + s.bind(caller.String()) + `)`)
 	}
 	if !f.Since.IsZero() {
-		and("at >=", f.Since.UnixMicro())
+		s.and(`i.at >= ` + s.bind(f.Since.UnixMicro()))
 	}
 	if !f.Until.IsZero() {
-		and("at <", f.Until.UnixMicro())
+		s.and(`i.at < ` + s.bind(f.Until.UnixMicro()))
 	}
-	return where, args
+	return s
 }

@@ -47,7 +47,7 @@ func (s Server) run(ctx context.Context, stdin string, args ...string) (string, 
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return "", envelope.Unavailable.New("tmux.missing", "tmux is not on PATH; install it, or choose another comms.local in topology.json")
+		return "", envelope.Unavailable.New("program.missing", "tmux is not on PATH; install it, or choose another comms.local in topology.json")
 	case err != nil:
 		return "", envelope.Unavailable.New("tmux.unavailable", "tmux on the socket %q did not answer; check that the fleet is running", s.socket()).Quoting(stderr.String()).Retry()
 	}

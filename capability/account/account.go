@@ -115,7 +115,7 @@ func EmailTaken() error {
 
 // LastAdmin is the error for a change that would leave no admin.
 func LastAdmin() error {
-	return envelope.Failed.New("user.last_admin.conflict", "this is the last admin; make another user an admin first")
+	return envelope.Failed.New("user.conflict", "this is the last admin; make another user an admin first")
 }
 
 // WrongLogin is the same for an unknown address and a wrong password.

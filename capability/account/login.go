@@ -23,7 +23,7 @@ type LoginInput struct {
 	URL      string        `json:"url" role:"target,positional" validate:"required" help:"The gateway's URL"`
 	Email    string        `json:"email" role:"argument" validate:"required,email" prompt:"Email" help:"Your email address"`
 	Password redact.Secret `json:"password" role:"input" validate:"required" prompt:"Password" help:"Your password"`
-	Replace  bool          `json:"replace" role:"argument" help:"Replace the broker that your topology names now"`
+	Force    bool          `json:"force" role:"argument" help:"Replace the broker that your topology names now"`
 }
 
 // Canonicalize refuses a URL on which the password would travel in the clear.

@@ -18,7 +18,7 @@ type TaskUpdateInput struct {
 	Edits
 	Status string `json:"status" role:"argument" validate:"omitempty,oneof=pending running completed failed cancelled" help:"A new status; pending tries a task that has ended afresh"`
 	Work
-	DropDependency []string `json:"drop_dependency" role:"argument,commas" help:"Remove a dependency"`
+	RemoveDependency []string `json:"remove_dependency" role:"argument,commas" help:"Remove a dependency"`
 	Sharing
 }
 
@@ -48,7 +48,7 @@ var TaskUpdate = capability.Define(Writes(capability.Spec{
 func (in TaskUpdateInput) edit(s Session, before Task) (Task, error) {
 	t := before
 	in.Apply(&t.Title, &t.Description)
-	t.DependsOn = amend(t.DependsOn, nil, resolveAll(t.Mission, in.DropDependency))
+	t.DependsOn = amend(t.DependsOn, nil, resolveAll(t.Mission, in.RemoveDependency))
 	if err := cmp.Or(in.apply(&t), s.Reshare(t.ID, &t.Keeping, in.Sharing)); err != nil {
 		return t, err
 	}
@@ -146,7 +146,7 @@ var TaskDelete = capability.Define(Writes(capability.Spec{
 		case t.Lease != nil:
 			return Deleted{}, errLeased()
 		case len(dependents) > 0:
-			return Deleted{}, envelope.Failed.New("task.depended_on", "%s depends on this task; remove that with `mosaic brain task update --drop-dependency`, or cancel this one", dependents[0].ID)
+			return Deleted{}, envelope.Failed.New("task.depended_on", "%s depends on this task; remove that with `mosaic brain task update --remove-dependency`, or cancel this one", dependents[0].ID)
 		}
 		return Deleted{t.ID, true}, s.Tasks().Delete(t.ID)
 	})

@@ -36,7 +36,7 @@ func (t toolbox) use(ctx context.Context, call model.Call) model.Message {
 func (t toolbox) invoke(ctx context.Context, call model.Call) envelope.Raw {
 	switch {
 	case ctx.Err() != nil:
-		return envelope.Refuse(envelope.Request{}, envelope.Unavailable.New("call.canceled", "the reply was stopped before this call was made"))
+		return envelope.Refuse(envelope.Request{}, envelope.Unavailable.New("call.cancelled", "the reply was stopped before this call was made"))
 	case t[call.Name] == nil:
 		return envelope.Refuse(envelope.Request{}, envelope.Denied.New("capability.unknown", "you have no such tool"))
 	}

@@ -76,7 +76,7 @@ func TestDependenciesAreCheckedAsTheyChange(t *testing.T) {
 	refused(op, "task.unknown_dependency", brain.TaskUpdate, depend("a", "ghost"))
 	refused(op, "task.unknown_dependency", brain.TaskUpdate, depend("a", other+".x"))
 	refused(op, "task.depended_on", brain.TaskDelete, id(mission+".b"))
-	op.Equal(must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(mission + ".c"), DropDependency: []string{"b"}}).State, "ready")
+	op.Equal(must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(mission + ".c"), RemoveDependency: []string{"b"}}).State, "ready")
 	must(op, brain.TaskDelete, id(mission+".b"))
 	op.Equal(op.ready(), []string{"a", "x", "c"})
 }

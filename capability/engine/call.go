@@ -125,7 +125,7 @@ func interrupted(err error) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return envelope.Unavailable.New("call.timeout", "the call ran out of time").Retry()
 	case errors.Is(err, context.Canceled):
-		return envelope.Unavailable.New("call.canceled", "the call was interrupted").Retry()
+		return envelope.Unavailable.New("call.cancelled", "the call was interrupted").Retry()
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func (j *journal) confirm(ctx context.Context, step capability.RawStep, cause *e
 		j.Note("operation.read_back", "%s; a read-back then found the write", cause.Message)
 		return j.done(step.Name, matches[0]), nil
 	}
-	j.Note("operation.not_found", "%s", whyUnconfirmed(len(matches), j.sighted, err))
+	j.Note("operation.not_seen", "%s", whyUnconfirmed(len(matches), j.sighted, err))
 	return nil, capability.Unconfirmed(cause)
 }
 

@@ -129,7 +129,7 @@ var TimerRemove = capability.Define(onSeat(capability.Spec{
 	t := w.timer(in)
 	exists, err := w.ours(t)
 	if err == nil && !exists {
-		err = envelope.Failed.New("timer.unknown", "there is no %s; check --name", t.Timer)
+		err = envelope.Failed.New("timer.not_found", "there is no %s; check --name", t.Timer)
 	}
 	if err == nil {
 		err = w.Manager.Do(ctx, unit.Disable, path.Base(t.Timer))

@@ -51,7 +51,7 @@ func validVariable(name string) bool {
 func ResolveCredential(host registry.Host, provider string, task TaskCredentials) (c Credential, warnings []envelope.Diagnostic, err error) {
 	provider = strings.ToLower(provider)
 	if keyVariables[provider] == "" {
-		return c, nil, envelope.Invalid.New("provider.unknown", "that is no model provider; %s", suggest.Hint(provider, slices.Collect(maps.Keys(keyVariables)))).At("provider")
+		return c, nil, envelope.Invalid.New("model.unknown_provider", "that is no model provider; %s", suggest.Hint(provider, slices.Collect(maps.Keys(keyVariables)))).At("provider")
 	}
 	if !validVariable(task.ProviderKeyEnv) {
 		return c, nil, envelope.Invalid.New("input.invalid", "provider_key_env %s", variableRule).At("providerKeyEnv")

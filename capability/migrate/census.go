@@ -139,9 +139,9 @@ func (r Report) verdict(ctx context.Context, plants int) error {
 	}
 	switch {
 	case r.Outcome == Invalid && plants == 0:
-		return envelope.Failed.New("census.invalid", "no root can be written to, so nothing was planted and the run proves nothing; add a --root that can").WithData()
+		return envelope.Failed.New("census.unproven", "no root can be written to, so nothing was planted and the run proves nothing; add a --root that can").WithData()
 	case r.Outcome == Invalid:
-		return envelope.Failed.New("census.invalid", "the detector did not report what was planted, so the run proves nothing; check that no ignore pattern covers a whole root").WithData()
+		return envelope.Failed.New("census.unproven", "the detector did not report what was planted, so the run proves nothing; check that no ignore pattern covers a whole root").WithData()
 	case r.Outcome == Incomplete:
 		first := fmt.Sprintf("%s (%s)", r.Unreadable[0].File, r.Unreadable[0].Reason)
 		return envelope.Failed.New("census.incomplete", "%d paths could not be read, such as %s; make each readable, or ignore it in the migration file", len(r.Unreadable), first).WithData()

@@ -118,7 +118,7 @@ func TestABrokenDetectorMakesTheCensusInvalid(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, err := newHost(t).with(capability.Supply(detector)).census()
-			is.New(t).Equal(envelope.CodeOf(err), "census.invalid")
+			is.New(t).Equal(envelope.CodeOf(err), "census.unproven")
 			is.New(t).Equal(r.Outcome, migrate.Invalid)
 		})
 	}
@@ -128,7 +128,7 @@ func TestIgnoringEverythingIsInvalid(t *testing.T) {
 	h := newHost(t)
 	h.Declare(`"ignore": ["~/"]`)
 	_, err := h.census()
-	is.New(t).Equal(envelope.CodeOf(err), "census.invalid")
+	is.New(t).Equal(envelope.CodeOf(err), "census.unproven")
 }
 
 func TestAnUnreadableCrontabIsIncomplete(t *testing.T) {

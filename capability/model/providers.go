@@ -88,7 +88,7 @@ func (p *Providers) Find(ctx context.Context, id string) (Provider, error) {
 		ids = append(ids, provider.ID)
 	}
 	if ids == nil {
-		return Provider{}, envelope.Unavailable.New("provider.none", "there is no model provider yet; an admin can add one in Settings, "+
+		return Provider{}, envelope.Unavailable.New("model.no_provider", "there is no model provider yet; an admin can add one in Settings, "+
 			"or with `mosaic secret provider set model-anthropic --url %s --input -`", official["anthropic"])
 	}
 	return Provider{}, envelope.Failed.New("provider.not_found", "there is no provider %.40q; %s", id, suggest.Hint(id, ids)).At("provider")

@@ -124,7 +124,7 @@ var List = capability.Define(capability.Spec{
 // LogsInput names a seat, and how much of its output is wanted.
 type LogsInput struct {
 	identity.SeatInput
-	Lines int `json:"lines" role:"argument" default:"200" validate:"min=1" help:"How many of the last lines; 10,000 are kept"`
+	Tail int `json:"tail" role:"argument" default:"200" validate:"min=1" help:"How many of the last lines; 10,000 are kept"`
 }
 
 // Log is the end of a seat's output.
@@ -137,7 +137,7 @@ func (l Log) Text() string { return l.Output }
 
 // Logs shows a seat's output.
 var Logs = capability.Define(capability.Spec{
-	ID: "seat.logs", Summary: "Show what a started seat has printed", Examples: []string{"mosaic seat logs dev-1 --lines 50"},
+	ID: "seat.logs", Summary: "Show what a started seat has printed", Examples: []string{"mosaic seat logs dev-1 --tail 50"},
 	Effect: capability.Read, Access: policy.Operators,
 }, func(ctx context.Context, supervisor Supervisor, in LogsInput) (Log, error) {
 	if err := known(ctx, in.Seat); err != nil {
@@ -148,5 +148,5 @@ var Logs = capability.Define(capability.Spec{
 		return Log{}, err
 	}
 	lines := strings.Split(output, "\n")
-	return Log{strings.Join(lines[max(len(lines)-in.Lines, 0):], "\n") + "\n"}, err
+	return Log{strings.Join(lines[max(len(lines)-in.Tail, 0):], "\n") + "\n"}, err
 })

@@ -10,9 +10,9 @@ import (
 
 // ConnectInput names a socket of a mosaicd on this machine.
 type ConnectInput struct {
-	State   string `json:"state" role:"argument,positional" validate:"required" help:"The folder that mosaicd was given as --state"`
-	Seat    string `json:"seat" role:"argument" help:"Use this seat's socket (default: the operator's)"`
-	Replace bool   `json:"replace" role:"argument" help:"Replace the broker that your topology names now"`
+	State string `json:"state" role:"argument,positional" validate:"required" help:"The folder that mosaicd was given as --state"`
+	Seat  string `json:"seat" role:"argument" help:"Use this seat's socket (default: the operator's)"`
+	Force bool   `json:"force" role:"argument" help:"Replace the broker that your topology names now"`
 }
 
 // Canonicalize keeps the seat's name from being a path.

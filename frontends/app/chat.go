@@ -53,8 +53,8 @@ func execChat(_ context.Context, env cli.Env, _ ChatOptions) error {
 		path, err = exec.LookPath(chatProgram)
 	}
 	if err != nil {
-		return envelope.Unavailable.New("chat.missing", "%s is neither beside mosaic nor on PATH; install it from mosaic's source with `go install ./frontends/cmd/...`", chatProgram)
+		return envelope.Unavailable.New("program.missing", "%s is neither beside mosaic nor on PATH; install it from mosaic's archive, or from its source with `make install`", chatProgram)
 	}
 	err = syscall.Exec(path, append([]string{path}, env.Args[slices.Index(env.Args, "chat")+1:]...), os.Environ())
-	return envelope.Unavailable.New("chat.missing", "cannot run %s (%w); install it again", path, err)
+	return envelope.Unavailable.New("program.missing", "cannot run %s (%w); install it again", path, err)
 }

@@ -124,7 +124,7 @@ func (e *entry) read(ctx context.Context, env Env, path string, limit int) ([]by
 	}()
 	select {
 	case <-ctx.Done():
-		return nil, envelope.Unavailable.New("call.canceled", "interrupted while reading %s; nothing was sent", e.label()).Retry()
+		return nil, envelope.Unavailable.New("call.cancelled", "interrupted while reading %s; nothing was sent", e.label()).Retry()
 	case err := <-done:
 		if errors.Is(err, textfile.ErrTooLarge) {
 			return nil, e.TooLarge()

@@ -181,7 +181,7 @@ func TestFollowShowsEachNewRecord(t *testing.T) {
 		}
 		return nil
 	}), r.operator, audit.ListInput{Following: capability.Following{Follow: true}, Filter: audit.Filter{Seat: policy.Implementer}})
-	r.Equal(envelope.CodeOf(err), "call.canceled")
+	r.Equal(envelope.CodeOf(err), "call.cancelled")
 	r.True(len(seen) == 3 && seen[1] != seen[2] && strings.Contains(seen[2], git.IssueView.ID))
 }
 

@@ -168,7 +168,7 @@ func TestADemotionEndsAnOpenStream(t *testing.T) {
 		return err
 	})
 	res, _ := audit.EventList.Call(ctx, s.User("root", policy.AdminRole), audit.ListInput{Following: capability.Following{Follow: true}})
-	s.True(demoted && res.Has("call.canceled"))
+	s.True(demoted && res.Has("call.cancelled"))
 }
 
 func TestASeatsTokenCanBeRevoked(t *testing.T) {

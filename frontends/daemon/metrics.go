@@ -50,7 +50,7 @@ func (d *Daemon) observe(r audit.Record) {
 	d.metrics.calls.WithLabelValues(id, string(r.Status)).Inc()
 	d.metrics.durations.WithLabelValues(id).Observe(float64(r.DurationUs) / 1e6)
 	level := slog.LevelDebug
-	if r.Status == envelope.Uncertain || r.Status == envelope.Unavailable && !slices.Contains(r.Codes, "call.canceled") {
+	if r.Status == envelope.Uncertain || r.Status == envelope.Unavailable && !slices.Contains(r.Codes, "call.cancelled") {
 		level = slog.LevelWarn
 	}
 	if d.log.Enabled(d.life, level) {

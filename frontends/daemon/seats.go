@@ -62,7 +62,7 @@ func findProgram() (string, error) {
 			return filepath.Abs(path)
 		}
 	}
-	return "", envelope.Unavailable.New("seat.no_program", "mosaicd cannot find the mosaic program; install it beside mosaicd, and restart")
+	return "", envelope.Unavailable.New("program.missing", "mosaicd cannot find the mosaic program; install it beside mosaicd, and restart")
 }
 
 func (d *Daemon) survey(s identity.Seat, private []string) (seat.Boundary, error) {

@@ -42,7 +42,7 @@ func deploy(t *testing.T, prepare func(*launch.Daemon), flags ...string) deploym
 func deployBefore(s shell, prepare func(*launch.Daemon), flags ...string) deployment {
 	t, is := s.t, is.New(s.t)
 	s.Forge.AddIssue(gittest.Issue{Title: "Thread"})
-	dir, err := os.MkdirTemp("", "mosaicd-") //nolint:usetesting // other users must be able to enter it
+	dir, err := os.MkdirTemp("", "mosaicd-") // other users must be able to enter it
 	is.NoErr(err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	is.NoErr(os.Chmod(dir, 0o755))

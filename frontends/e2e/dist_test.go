@@ -22,7 +22,7 @@ mosaic connect "$STATE"
 echo "$TOKEN" | mosaic admin forge add home --url "$FORGE" --input -
 mosaic policy show --packaged | mosaic policy apply --input -
 mosaic identity seat create dev --lane implementer
-mosaic connect "$STATE" --seat dev --replace
+mosaic connect "$STATE" --seat dev --force
 echo "$BODY" | mosaic git issue comment "$ISSUE" --instance home --repo "$REPO" --input -
 `
 
@@ -87,7 +87,7 @@ func (s shipped) debian() {
 		mkdir -m 711 $STATE /run/keys; cp /etc/mosaic/mosaicd.key /run/keys; chown -R mosaicd: $STATE /run/keys
 		CREDENTIALS_DIRECTORY=/run/keys HOME=$STATE setpriv --no-new-privs --reuid $(sed -n s/^User=//p $unit) --regid mosaicd --clear-groups \
 			$(sed -n s/^ExecStart=//p $unit) --listen off &
-		eval "$JOB"; mosaic connect $STATE --replace; mosaic seat check dev
+		eval "$JOB"; mosaic connect $STATE --force; mosaic seat check dev
 		zcat /usr/share/man/man1/mosaic-git.1.gz; cat /usr/share/zsh/vendor-completions/_mosaic
 		install; dpkg --purge mosaic
 		test ! -e /usr/bin/mosaic -a -e $STATE/mosaicd.db -a ! -e $STATE/mosaicd.key -a "$key" = "$(sha256sum /etc/mosaic/mosaicd.key)"`)

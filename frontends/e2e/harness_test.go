@@ -204,7 +204,7 @@ func TestHarnessLauncherRefusals(t *testing.T) {
 	bin := t.TempDir()
 	bare := s.with("PATH=" + bin)
 	for _, name := range []string{"claude", "codex", "pi"} {
-		expect(t, bare.call(name), envelope.Unavailable, "harness.missing")
+		expect(t, bare.call(name), envelope.Unavailable, "program.missing")
 		is.NoErr(os.WriteFile(filepath.Join(bin, name+".txt"), []byte("#!/bin/sh\necho 0.73.1\n"), 0o600))
 		is.NoErr(exec.CommandContext(t.Context(), "install", filepath.Join(bin, name+".txt"), filepath.Join(bin, name)).Run())
 		_, stderr, code := bare.text(name)

@@ -97,7 +97,7 @@ func (r *reply) progress(p envelope.Progress) error {
 	if err := r.line(struct {
 		Progress envelope.Progress `json:"progress"`
 	}{p}); err != nil {
-		return envelope.Unavailable.New("call.canceled", "the caller stopped listening")
+		return envelope.Unavailable.New("call.cancelled", "the caller stopped listening")
 	}
 	return nil
 }

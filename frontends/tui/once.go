@@ -54,7 +54,7 @@ func interrupt(ctx context.Context, invoker capability.Invoker, id string) error
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	if _, err := chat.Stop.Call(ctx, invoker, chat.Ref{ID: id}); err != nil {
-		return envelope.Uncertain.New("call.canceled", "interrupted, and the reply may go on; end it with `mosaic conversation stop %s`", id)
+		return envelope.Uncertain.New("call.cancelled", "interrupted, and the reply may go on; end it with `mosaic conversation stop %s`", id)
 	}
 	return cutShort("stopped")
 }
@@ -72,7 +72,7 @@ func readMessage(ctx context.Context, stdin io.Reader) (capability.Private, erro
 	}()
 	select {
 	case <-ctx.Done():
-		return "", envelope.Unavailable.New("call.canceled", "interrupted while reading the message; nothing was sent")
+		return "", envelope.Unavailable.New("call.cancelled", "interrupted while reading the message; nothing was sent")
 	case err := <-done:
 		switch {
 		case errors.Is(err, textfile.ErrTooLarge):

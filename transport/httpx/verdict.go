@@ -63,7 +63,7 @@ func badRequest() error {
 // describe words a transport error. Go's own text may quote the URL or the reply.
 func describe(ctx context.Context, err error) (code, what string) {
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return "call.canceled", "the call was interrupted"
+		return "call.cancelled", "the call was interrupted"
 	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() || ctx.Err() != nil {
 		return "provider.timeout", "it did not answer in time"

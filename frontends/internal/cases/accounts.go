@@ -119,14 +119,14 @@ func authCases() []mosaictest.Case {
 		mosaictest.NewCase(account.SignOut, own, func(h harness, out account.Done) bool { return out.Success && roleOf(h, policy.UserRole) == "" }).As(policy.UserRole),
 		mosaictest.NewCase(account.LogIn, func(h harness) account.LoginInput {
 			aUser(h)
-			return account.LoginInput{URL: h.Daemon.URL, Email: ada.Email, Password: mosaictest.Password, Replace: true}
+			return account.LoginInput{URL: h.Daemon.URL, Email: ada.Email, Password: mosaictest.Password, Force: true}
 		}, func(h harness, out account.User) bool {
 			res, _ := identity.Whoami.Call(context.Background(), h.As(policy.Implementer), capability.None{})
 			return res.Data == out.Actor()
 		}, mosaictest.Brokered()).As(policy.Implementer),
 		mosaictest.NewCase(account.LogOut, func(h harness) capability.None {
 			aUser(h)
-			_, _ = account.LogIn.Call(context.Background(), h.As(policy.Implementer), account.LoginInput{URL: h.Daemon.URL, Email: ada.Email, Password: mosaictest.Password, Replace: true})
+			_, _ = account.LogIn.Call(context.Background(), h.As(policy.Implementer), account.LoginInput{URL: h.Daemon.URL, Email: ada.Email, Password: mosaictest.Password, Force: true})
 			return capability.None{}
 		}, func(h harness, out account.Done) bool {
 			res, _ := identity.Whoami.Call(context.Background(), h.As(policy.Implementer), capability.None{})

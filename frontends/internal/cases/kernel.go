@@ -67,7 +67,7 @@ func kernelCases() []mosaictest.Case {
 			return out.URL == h.Forge.URL && strings.HasSuffix(out.Connection, "signed in as alice") && slices.Contains(out.Skills, "mosaic")
 		}),
 		mosaictest.NewCase(setup.Connect, func(h harness) setup.ConnectInput {
-			return setup.ConnectInput{State: string(h.Daemon.State), Replace: true}
+			return setup.ConnectInput{State: string(h.Daemon.State), Force: true}
 		}, func(h harness, out setup.Connected) bool {
 			res, _ := identity.Whoami.Call(context.Background(), h.As(policy.Implementer), capability.None{})
 			return res.Data.Kind == policy.Operator && out.Actor == res.Data.String()

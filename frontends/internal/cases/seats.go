@@ -110,7 +110,7 @@ func sandboxCases() []mosaictest.Case {
 		mosaictest.NewCase(seat.List, firstPage, func(h harness, out capability.List[seat.Session]) bool {
 			return len(out.Items) == 1 && is(seat.Running)(h, out.Items[0])
 		}, keeper),
-		mosaictest.NewCase(seat.Logs, func(h harness) seat.LogsInput { return seat.LogsInput{SeatInput: implementer(h), Lines: 1} },
+		mosaictest.NewCase(seat.Logs, func(h harness) seat.LogsInput { return seat.LogsInput{SeatInput: implementer(h), Tail: 1} },
 			func(_ harness, out seat.Log) bool { return out.Output == "two\n" }, keeper),
 		mosaictest.NewCase(seat.Spec, func(h harness) seat.SpecInput {
 			return seat.SpecInput{SeatInput: implementer(h), Command: []string{"echo", "it's"}}

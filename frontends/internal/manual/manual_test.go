@@ -89,10 +89,6 @@ func checkBlock(t *testing.T, b manual.Block) error {
 		return nil
 	case b.Language == "text" && b.Kind == "diagram":
 		return checkFolders(b.Text)
-	case b.Language == "ini":
-		_, command, _ := strings.Cut(b.Text, "ExecStart=")
-		command, _, _ = strings.Cut(command, "\n")
-		return checkScript(t, manual.Block{Text: command})
 	case strings.Contains(b.Kind, "/"):
 		return checkExcerpt(b.Kind, b.Text)
 	case parsers[b.Kind] != nil:
