@@ -54,7 +54,7 @@ func (l Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, e
 func tryLock(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, appendFlags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		if err = disk.MakeDir(filepath.Dir(path)); err == nil {
 			file, err = os.OpenFile(path, appendFlags, 0o600)
 		}
 	}

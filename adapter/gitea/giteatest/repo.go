@@ -84,7 +84,7 @@ func exchange(ctx context.Context, method, url string, header http.Header, in, o
 	}
 	req.Header = header
 	req.Header.Set("Content-Type", "application/json")
-	res, err := http.DefaultClient.Do(req)
+	res, err := seeder.Do(req)
 	if err != nil {
 		return err
 	}
@@ -168,3 +168,6 @@ func (r *Repo) Rename(name string) {
 	r.Call(Admin, http.MethodPatch, "~", map[string]string{"name": name}, nil)
 	r.fullName = Org + "/" + name
 }
+
+// seeder has connections of its own, since any test's server closes the default transport's as it ends.
+var seeder = &http.Client{Transport: &http.Transport{IdleConnTimeout: 10 * time.Second}}
