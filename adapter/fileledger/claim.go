@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mosaicstack/mosaic/adapter/internal/disk"
-	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/operation"
 )
 
@@ -152,7 +151,8 @@ func (c *claim) note(digest string, state operation.State) error {
 	if err = appendLine(index, fmt.Sprintf("%s %s.", filepath.Base(c.file.Name()), state)); err != nil || state != operation.Pending {
 		return err
 	}
-	return capability.Together(c.file.Sync, index.Sync, func() error { return disk.SyncDir(c.dir) })
+	// In turn: syncs at once would hold every thread that the handler's read could start on.
+	return errors.Join(index.Sync(), c.file.Sync(), disk.SyncDir(c.dir))
 }
 
 // appendLine starts with a newline too, which ends a torn line before it.

@@ -56,6 +56,10 @@ func forge(b *bench) {
 	})
 	alice.time(issueVerbs(alice.repo)...)
 	alice.time(nameVerbs(alice.repo)...)
+	for i := range milestoneVerbs(nil) {
+		fresh := race{alice.ours, alice.peers, server.NewRepo(b)}
+		fresh.time(milestoneVerbs(fresh.repo)[i])
+	}
 	alice.time(pullVerbs(alice.repo)...)
 
 	doc := policy.Packaged()

@@ -76,7 +76,7 @@ func issueVerbs(repo *giteatest.Repo) []verb {
 	}
 }
 
-// nameVerbs has few rounds, so that the labels and milestones that it makes stay on one page.
+// nameVerbs has few rounds, so that the labels that it makes stay on one page.
 func nameVerbs(repo *giteatest.Repo) []verb {
 	// mosaic names a label, and tea and bare give its id, which stands in {sha}.
 	label := func(prefix string) func(int) (string, string) {
@@ -84,10 +84,7 @@ func nameVerbs(repo *giteatest.Repo) []verb {
 			return fmt.Sprint(prefix, i), fmt.Sprint(repo.AddLabel(fmt.Sprint(prefix, i)))
 		}
 	}
-	milestone := func(i int) (string, string) {
-		return fmt.Sprint("old", i), fmt.Sprint(repo.AddMilestone(fmt.Sprint("old", i)))
-	}
-	const labels, milestones = "GET ~/labels GET /orgs/acme/labels ", "GET ~/milestones?state=all "
+	const labels = "GET ~/labels GET /orgs/acme/labels "
 	return []verb{
 		{
 			name: "label delete", ours: "git label delete {x} {repo}", teas: "labels delete {tea} --id {sha}", fresh: label("gone"), rounds: 9,
@@ -102,16 +99,26 @@ func nameVerbs(repo *giteatest.Repo) []verb {
 			bare: labels + "POST ~/labels", body: `{"name":"L{x}","color":"336699"}`,
 		},
 		{
-			name: "milestone close", ours: "git milestone close {x} {repo}", teas: "milestones close {tea} {x}", fresh: milestone, rounds: 5,
+			name: "release create", ours: "git release create r{x} {repo}", teas: "releases create {tea} -t r{x} r{x}", rounds: 9,
+			bare: "GET ~ ABSENT ~/releases/tags/r{x} ABSENT ~/tags/r{x} POST ~/releases", body: `{"tag_name":"r{x}","name":"r{x}"}`,
+		},
+	}
+}
+
+// milestoneVerbs each need a new repository, since they fill one page of it.
+func milestoneVerbs(repo *giteatest.Repo) []verb {
+	milestone := func(i int) (string, string) {
+		return fmt.Sprint("old", i), fmt.Sprint(repo.AddMilestone(fmt.Sprint("old", i)))
+	}
+	const milestones = "GET ~/milestones?state=all&limit=50 "
+	return []verb{
+		{
+			name: "milestone close", ours: "git milestone close {x} {repo}", teas: "milestones close {tea} {x}", fresh: milestone, rounds: 15,
 			bare: milestones + "PATCH ~/milestones/{sha}", body: `{"state":"closed"}`,
 		},
 		{
-			name: "milestone create", ours: "git milestone create M{x} {repo}", teas: "milestones create {tea} -t M{x}", rounds: 5,
+			name: "milestone create", ours: "git milestone create M{x} {repo}", teas: "milestones create {tea} -t M{x}", rounds: 15,
 			bare: milestones + "POST ~/milestones", body: `{"title":"M{x}"}`,
-		},
-		{
-			name: "release create", ours: "git release create r{x} {repo}", teas: "releases create {tea} -t r{x} r{x}", rounds: 9,
-			bare: "GET ~ POST ~/releases", body: `{"tag_name":"r{x}","name":"r{x}"}`, // bare would stop at mosaic's two 404s
 		},
 	}
 }

@@ -65,8 +65,8 @@ func issues(b *bench) {
 	report("list all 1,000", ms(t[0]), "a loop over tea's pages", ms(t[1]), atMost(0.50))
 
 	note := s.piping("Reproduced on main; the fix is in review.")
-	t = medians(60, note.job("mosaic git issue comment 11 --input - %s", ours), note.job("tea comment -l home -r %s 12", name),
-		s.piping(`{"body":"Reproduced on main; the fix is in review."}`).job("bare GET /repos/%s/issues/13 POST /repos/%[1]s/issues/13/comments", name))
+	t = medians(60, note.job("mosaic git issue comment 11 --input - %s", ours), note.job("tea comment -l home -r %s 11", name),
+		s.piping(`{"body":"Reproduced on main; the fix is in review."}`).job("bare GET /repos/%s/issues/11 POST /repos/%[1]s/issues/11/comments", name))
 	report("comment", ms(t[0]), "tea", ms(t[1]), atMost(0.95))
 	report("comment", ms(t[0]), "its two bare requests", ms(t[2]), atMost(1.15))
 

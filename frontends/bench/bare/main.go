@@ -3,7 +3,8 @@
 //	bare METHOD PATH [METHOD PATH]...
 //
 // makes the requests in turn, below $BARE_API and with $BARE_TOKEN, and prints the
-// replies. Standard input is the body of each that is no GET.
+// replies. Standard input is the body of each that is no GET. The method ABSENT is a GET
+// that must find nothing.
 //
 //	bare proxy SOCKET LOG
 //
@@ -34,6 +35,10 @@ func main() {
 }
 
 func request(method, path string, body []byte) error {
+	want := 2
+	if method == "ABSENT" {
+		method, want = http.MethodGet, 4
+	}
 	if method == http.MethodGet {
 		body = nil
 	}
@@ -47,7 +52,7 @@ func request(method, path string, body []byte) error {
 		return err
 	}
 	defer res.Body.Close()
-	if res.StatusCode/100 != 2 {
+	if res.StatusCode/100 != want {
 		return fmt.Errorf("%s %s: %s", method, path, res.Status)
 	}
 	_, err = io.Copy(os.Stdout, res.Body)
