@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,6 +21,12 @@ type BrokerEndpoint struct {
 	// Credential names the token among the caller's credentials.
 	Credential string `json:"credential,omitzero"`
 }
+
+// OperatorSocket returns the operator's socket in mosaicd's state folder.
+func OperatorSocket(state string) string { return path.Join(state, "operator", "broker.sock") }
+
+// SeatSocket returns a seat's socket there. A sandbox is given its folder alone.
+func SeatSocket(state, seat string) string { return path.Join(state, "seats", seat, "broker.sock") }
 
 // Confidential reports whether a secret may be sent to a URL: it has TLS, or stays on this machine.
 func Confidential(address string) bool {

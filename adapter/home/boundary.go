@@ -23,7 +23,7 @@ func (h Home) checkBoundary(ctx context.Context, c *checks, topology registry.To
 	}
 	seats := filepath.Dir(filepath.Dir(topology.Broker.Socket))
 	if me.Data.Kind == policy.Seat && filepath.Base(seats) == "seats" {
-		socket := filepath.Join(filepath.Dir(seats), "operator", "broker.sock")
+		socket := registry.OperatorSocket(filepath.Dir(seats))
 		if _, err := identity.Whoami.Call(ctx, h.Broker(socket), capability.None{}); err == nil {
 			c.add(setup.Warning, "identity", "you are %s, but can also reach the operator's socket, so policy does not confine you; "+
 				"start the agent with `mosaic seat run`, or as a system user that is no operator", me.Data)

@@ -57,9 +57,9 @@ func (h Home) socketOf(in setup.ConnectInput) (socket string, err error) {
 		return "", capability.Field{Name: "state"}.Invalid(err.Error())
 	}
 	if in.Seat != "" {
-		return filepath.Join(state, "seats", in.Seat, "broker.sock"), nil
+		return registry.SeatSocket(state, in.Seat), nil
 	}
-	return filepath.Join(state, "operator", "broker.sock"), nil
+	return registry.OperatorSocket(state), nil
 }
 
 // awaitBroker returns who the mosaicd at a socket takes the caller for.
@@ -72,9 +72,7 @@ func (h Home) awaitBroker(ctx context.Context, socket string) (policy.Actor, err
 			return res.Data, err
 		}
 		capability.Current(ctx).Progress("waiting for mosaicd at %s", socket)
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-ctx.Done():
+		if !capability.Pause(ctx, 50*time.Millisecond) {
 			return res.Data, envelope.Unavailable.New("broker.unreachable",
 				"no mosaicd answers you at %s, so nothing was changed; check that `mosaicd serve` runs with this --state, and that you may use the socket", socket).Retry()
 		}

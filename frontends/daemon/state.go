@@ -21,10 +21,10 @@ const keyName = "mosaicd.key"
 type State string
 
 // OperatorSocket returns the path of the operators' socket.
-func (s State) OperatorSocket() string { return s.path("operator", "broker.sock") }
+func (s State) OperatorSocket() string { return registry.OperatorSocket(string(s)) }
 
 // SeatSocket returns the path of a seat's socket, which is alone in its folder.
-func (s State) SeatSocket(seat string) string { return s.path("seats", seat, "broker.sock") }
+func (s State) SeatSocket(seat string) string { return registry.SeatSocket(string(s), seat) }
 
 // Database returns the path of the SQLite database.
 func (s State) Database() string { return s.path("mosaicd.db") }
