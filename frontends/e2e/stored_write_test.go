@@ -34,7 +34,7 @@ dev      ? mosaic comms message view ID
 dev      ! echo '[{"content": "may I?"}]' | mosaic log entry add --session s --input - --format json || test $? = 3 #
 operator ! mosaic approval request list --format json | jq '{data: .data.items[0]}' #
 operator ! mosaic approval request reject ID --reason 'Not yet'
-operator ? mosaic approval request view ID
+operator ? mosaic approval request view ID --format json | jq 'del(.data.inputs)' #
 operator ! mosaic brain project create --title Widgets
 operator ? mosaic brain project view ID
 operator ! echo '{"title": "Release", "tasks": [{"id": "a", "title": "First"}, {"id": "b", "title": "Second", "depends_on": ["a"], "quality_gates": ["true"]}]}' | mosaic coord mission import --input -
