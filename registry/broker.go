@@ -52,13 +52,13 @@ func (h Host) checkBroker(b *BrokerEndpoint, check func(ok bool, key, rule strin
 }
 
 // CheckSwitch reports whether the topology must change for calls to go to broker. It refuses to
-// change the system's, or to leave another broker without replace.
-func (t Topology) CheckSwitch(broker BrokerEndpoint, replace bool) (changes bool, err error) {
+// change the system's, or to leave another broker without force.
+func (t Topology) CheckSwitch(broker BrokerEndpoint, force bool) (changes bool, err error) {
 	switch changes = t.Mode != Broker || t.Broker != broker; {
 	case changes && t.Path == SystemTopologyPath:
 		err = envelope.Denied.New("topology.fixed", "%s decides where this machine's calls go; ask its operator", t.Path)
-	case changes && t.Mode == Broker && !replace:
-		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --force to leave that one", t.Path).At("replace")
+	case changes && t.Mode == Broker && !force:
+		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --force to leave that one", t.Path).At("force")
 	}
 	return changes, err
 }
