@@ -50,10 +50,7 @@ func Open(_ context.Context, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	c := &Client{catalog: catalog.All(), resolver: registry.NewResolver(s.host), tls: s.tls, http: httpx.New(httpx.Options{TLS: s.tls})}
-	if len(s.entries) > 0 {
-		c.catalog = c.catalog.With(s.entries...)
-	}
+	c := &Client{catalog: catalog.All().With(s.entries...), resolver: registry.NewResolver(s.host), tls: s.tls, http: httpx.New(httpx.Options{TLS: s.tls})}
 	if len(s.policy.Grants)+len(s.policy.Denies) > 0 {
 		if err := policy.Check(s.policy, c.catalog.Subjects()); err != nil {
 			return nil, err
