@@ -68,7 +68,7 @@ func (s *site) doors() []door {
 	s.Must(err)
 	s.Cleanup(client.Close)
 	web, session := s.visitor(s.URL(), s.token), s.shell.mcpSession("mosaic", "mcp", "serve")
-	s.Cleanup(session.end)
+	s.Cleanup(func() { _ = session.end() })
 	wire := func(v visitor) door {
 		return func(e errand) func() {
 			if e.Place == capability.OnSeat {

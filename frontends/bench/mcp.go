@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,9 +42,10 @@ func mcpStart(b *bench) {
 func (s shell) untilToolsListed(program string, args ...string) time.Duration {
 	start := time.Now()
 	session := s.mcpSession(program, args...)
-	defer session.end()
 	session.exchange(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "inputSchema")
-	return time.Since(start)
+	elapsed := time.Since(start)
+	s.Must(session.end())
+	return elapsed
 }
 
 const (
@@ -89,4 +91,4 @@ func (m mcpSession) exchange(request, want string) {
 	}
 }
 
-func (m mcpSession) end() { _, _ = m.requests.Close(), m.cmd.Wait() }
+func (m mcpSession) end() error { return errors.Join(m.requests.Close(), m.cmd.Wait()) }
