@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -55,6 +56,19 @@ type (
 
 func visitOf(r *http.Request) visit { return r.Context().Value(visitKey{}).(visit) }
 
+// newDoors returns a server whose requests end with calls.
+func newDoors(calls context.Context, handler http.Handler, log *slog.Logger) *doors {
+	return &doors{open: map[string]bool{}, server: &http.Server{
+		Handler:     handler,
+		BaseContext: func(l net.Listener) context.Context { return context.WithValue(calls, doorKey{}, l) },
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			return context.WithValue(ctx, visitKey{}, visit{ctx.Value(doorKey{}).(*door), c.RemoteAddr()})
+		},
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}}
+}
+
 func (d *Daemon) openDoors(port net.Listener) error {
 	handler, err := d.routes()
 	if err != nil {
@@ -63,15 +77,7 @@ func (d *Daemon) openDoors(port net.Listener) error {
 	if d.tracer != nil {
 		handler = d.tracer.Handler(handler)
 	}
-	d.doors = &doors{open: map[string]bool{}, server: &http.Server{
-		Handler:     handler,
-		BaseContext: func(l net.Listener) context.Context { return context.WithValue(d.calls, doorKey{}, l) },
-		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
-			return context.WithValue(ctx, visitKey{}, visit{ctx.Value(doorKey{}).(*door), c.RemoteAddr()})
-		},
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
-	}}
+	d.doors = newDoors(d.calls, handler, d.log)
 	d.onClose(func() error { return d.doors.drain(d.endCalls) })
 	if d.doors.operators, err = operatorsByUID(d.config.Operators); err != nil {
 		return err
@@ -107,5 +113,8 @@ func (ds *doors) drain(cancelReads context.CancelFunc) error {
 	defer cancel()
 	err := ds.server.Shutdown(ctx)
 	ds.serving.Wait()
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("calls were still under way after %s; start mosaicd again, and it reads their writes back", drainTimeout)
+	}
 	return err
 }

@@ -9,12 +9,19 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
+)
+
+// So many calls of strangers are recorded at once, and then one in each period.
+const (
+	strangerBurst = 60
+	strangerEvery = time.Second
 )
 
 // API is the handler. It can be mounted under a prefix with http.StripPrefix.
@@ -31,7 +38,7 @@ type API struct {
 // New returns the API of a catalog.
 func New(engine Engine, catalog capability.Catalog, identify Identify) *API {
 	mux := http.NewServeMux()
-	a := &API{mux: mux, engine: engine, catalog: catalog, identify: identify, strangers: rate.NewLimiter(1, 60)}
+	a := &API{mux: mux, engine: engine, catalog: catalog, identify: identify, strangers: rate.NewLimiter(rate.Every(strangerEvery), strangerBurst)}
 	document := sync.OnceValue(func() []byte { return OpenAPI(catalog) })
 	mux.Handle("POST /v1/invoke", a.serve(decodeInvocation))
 	mux.HandleFunc("/api/", noRoute)
@@ -50,7 +57,8 @@ func New(engine Engine, catalog capability.Catalog, identify Identify) *API {
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
 
 // Admit passes on the requests of known callers, for a protocol with a handler of its own.
-// Their bodies have arrived by then, within the limits that hold for every other request.
+// Their bodies have arrived by then, and their replies are sent, within the limits that hold for
+// every other request.
 func (a *API) Admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		actor, refusal := a.identify(r)
@@ -65,7 +73,7 @@ func (a *API) Admit(next http.Handler) http.Handler {
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(paced{w}, r)
 	})
 }
 

@@ -27,9 +27,9 @@ const (
 	patience = 10 * time.Second
 )
 
-func deadline(size int64) time.Time {
-	return time.Now().Add(patience + time.Duration(size>>20)*time.Second)
-}
+func allowance(size int64) time.Duration { return patience + time.Duration(size>>20)*time.Second }
+
+func deadline(size int64) time.Time { return time.Now().Add(allowance(size)) }
 
 // read returns the body of r. The caller must call release when the call has ended.
 func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (_ []byte, release func(), err error) {
@@ -38,7 +38,9 @@ func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (
 	if size > MaxRequest {
 		return nil, release, tooLarge()
 	}
-	_ = control.SetReadDeadline(deadline(0)) // a test's recorder has no deadlines
+	// The reply's time starts when it is written. A test's recorder has no deadlines.
+	_, _ = control.SetReadDeadline(deadline(0)), control.SetWriteDeadline(time.Time{})
+	allowed := allowance(0)
 	source := http.MaxBytesReader(w, r.Body, MaxRequest)
 	body := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), smallRequest)+bytes.MinRead))
 	if _, err = body.ReadFrom(io.LimitReader(source, smallRequest+1)); err == nil && body.Len() > smallRequest {
@@ -46,6 +48,7 @@ func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (
 			size = MaxRequest
 		}
 		budget, busy := a.reserve(r.Context(), actor, size)
+		allowed = allowance(size)
 		if _ = control.SetReadDeadline(deadline(size)); busy != nil {
 			_, _ = io.Copy(io.Discard, source) // or the caller, still sending, would meet a reset and no verdict
 			return nil, release, busy
@@ -60,7 +63,7 @@ func (a *API) read(w http.ResponseWriter, r *http.Request, actor policy.Actor) (
 		return nil, release, tooLarge()
 	}
 	if err != nil {
-		return nil, release, envelope.Invalid.New("request.incomplete", "the request did not arrive whole within %s; send it in one go", patience)
+		return nil, release, envelope.Invalid.New("request.incomplete", "the request did not arrive whole within %s; send it in one go", allowed)
 	}
 	_ = control.SetReadDeadline(time.Time{}) // a wait may now last as long as it likes
 	return body.Bytes(), release, nil
@@ -123,10 +126,31 @@ func (r *reply) line(value any) error {
 	if err != nil {
 		return err
 	}
-	control := http.NewResponseController(r.w)
-	_ = control.SetWriteDeadline(deadline(int64(len(text))))
-	if _, err = r.w.Write(append(text, '\n')); err == nil && r.streaming {
-		err = control.Flush()
+	if r.streaming {
+		_, err = paced{r.w}.Write(append(text, '\n'))
+		return err
 	}
+	_ = http.NewResponseController(r.w).SetWriteDeadline(deadline(int64(len(text))))
+	_, err = r.w.Write(append(text, '\n'))
 	return err
 }
+
+// paced sends each write at once, within its own time. It leaves no deadline between two,
+// since HTTP/2 would end the stream at it.
+type paced struct{ http.ResponseWriter }
+
+func (p paced) Write(data []byte) (int, error) {
+	control := http.NewResponseController(p.ResponseWriter)
+	_ = control.SetWriteDeadline(deadline(int64(len(data))))
+	n, err := p.ResponseWriter.Write(data)
+	if err == nil {
+		err = control.Flush()
+	}
+	if err == nil {
+		_ = control.SetWriteDeadline(time.Time{})
+	}
+	return n, err
+}
+
+// Unwrap is for http.ResponseController.
+func (p paced) Unwrap() http.ResponseWriter { return p.ResponseWriter }

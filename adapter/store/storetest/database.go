@@ -37,6 +37,15 @@ func New(t testing.TB) Database {
 	return Database(address)
 }
 
+// OnSQLite returns an open database, whatever Variable selects. It is for tests under
+// testing/synctest, whose clock stands still while a server's connection is read.
+func OnSQLite(t testing.TB) *store.DB {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "db")
+	Seed(t, path)
+	return Database(path).Open(t)
+}
+
 // Seed puts an empty, migrated SQLite database at a path. Copying one is many times quicker
 // than migrating, which a suite with a daemon for each test would do a thousand times.
 func Seed(t testing.TB, path string) {
