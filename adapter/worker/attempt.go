@@ -12,6 +12,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/coord"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/seat"
 )
 
@@ -137,10 +138,17 @@ func (a *attempt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return a.inTime(ctx, func(ctx context.Context) (macp.Execution, error) {
+		return in.capture(ctx, append([]string{"sh", "-ec", cloneScript, "sh", a.clean.dir, a.branch(), a.forgeURL()}, command...), brief(a.task))
+	})
+}
+
+// inTime gives a runtime the task's time, and keeps how it ended.
+func (a *attempt) inTime(ctx context.Context, runtime func(context.Context) (macp.Execution, error)) error {
 	timeout := cmp.Or(time.Duration(a.task.TimeoutSeconds)*time.Second, defaultTimeout)
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	run, err := in.capture(bounded, append([]string{"sh", "-ec", cloneScript, "sh", a.clean.dir, a.branch(), a.forgeURL()}, command...), brief(a.task))
+	run, err := runtime(bounded)
 	a.outcome.ExitCode, a.outcome.Output = run.ExitCode, capability.Private(run.Output)
 	switch {
 	case err != nil || run.ExitCode == 0:

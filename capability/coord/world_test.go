@@ -8,6 +8,7 @@ import (
 
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/adapter/store"
 	"github.com/mosaicstack/mosaic/adapter/store/storetest"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/brain"
@@ -36,7 +37,11 @@ type caller struct {
 
 func newWorld(t *testing.T, grants ...policy.Rule) (operator caller) {
 	t.Parallel()
-	db, doc := storetest.New(t).Open(t), policy.Packaged()
+	return worldOn(t, storetest.New(t).Open(t), grants...)
+}
+
+func worldOn(t *testing.T, db *store.DB, grants ...policy.Rule) (operator caller) {
+	doc := policy.Packaged()
 	doc.Grants = append(doc.Grants, grants...)
 	rules := policy.New(doc, 1)
 	trail, err := db.Trail(t.Context(), make([]byte, 32))

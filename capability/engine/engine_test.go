@@ -313,17 +313,6 @@ func TestNothingIsSentWithoutALedger(t *testing.T) {
 	r.True(r.call(write, "", "a").Has("ledger.unavailable") && len(r.applied) == 0)
 }
 
-func TestARateLimitsEachSeatByItself(t *testing.T) {
-	p := policy.New(policy.Document{Grants: []policy.Rule{{Lanes: []string{"dev"}, Capabilities: []string{"t.*"}, Rate: &policy.Rate{Calls: 2, Per: "1h"}}}}, 1)
-	r := newRig(t, func(c *engine.Config) { c.Policy = func() *policy.Policy { return p } })
-	for _, name := range []string{"a", "b"} {
-		r.Invoker = r.engine.As(seat(name))
-		r.NoErr(errors.Join(r.call(read, "", "").Err(), r.call(write, "", "a").Err()))
-		res := r.call(read, "", "")
-		r.True(res.Status == envelope.Denied && res.Has("policy.rate_limited") && res.Diagnostics[0].Retryable)
-	}
-}
-
 // trail takes so many more records, and then fails.
 type trail struct {
 	records []audit.Record

@@ -41,7 +41,7 @@ type API struct {
 func New(config Config) *API {
 	a := &API{
 		Config: config, Cookies: Cookies{Secure: strings.HasPrefix(config.Door.URL, "https:")}, mux: http.NewServeMux(),
-		byAddress: newLimits(perAddress), byLogin: newLimits(perLogin),
+		byAddress: newLimits(addressBurst, addressEvery), byLogin: newLimits(loginBurst, loginEvery),
 	}
 	for pattern, handle := range map[string]route{
 		"POST /sign-up/email": a.signUp, "POST /sign-in/email": a.signIn, "POST /sign-out": a.signOut, "GET /get-session": a.getSession,

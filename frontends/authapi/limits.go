@@ -22,27 +22,26 @@ func tooMany() error {
 	return envelope.Denied.New(codeTooMany, "there were too many attempts; wait ten seconds").Retry()
 }
 
-// allowance is a number of attempts, of which one comes back in each period.
-type allowance struct {
-	burst int
-	every time.Duration
-}
-
-var (
-	// perAddress bounds every attempt from one place, and perLogin the wrong guesses from
-	// there at one account. Neither lets a stranger lock someone else out.
-	perAddress = allowance{60, time.Second}
-	perLogin   = allowance{3, 10 * time.Second}
+// The first pair bounds every attempt from one place, and the second the wrong guesses from
+// there at one account. Neither lets a stranger lock someone else out.
+const (
+	addressBurst, addressEvery = 60, time.Second
+	loginBurst, loginEvery     = 3, 10 * time.Second
 )
 
+// limits gives each key a burst of attempts, of which one comes back in every period.
 type limits struct {
-	allowance
+	burst int
+	every time.Duration
+
 	mu    sync.Mutex
 	byKey map[string]*rate.Limiter
 	swept time.Time
 }
 
-func newLimits(a allowance) *limits { return &limits{allowance: a, byKey: map[string]*rate.Limiter{}} }
+func newLimits(burst int, every time.Duration) *limits {
+	return &limits{burst: burst, every: every, byKey: map[string]*rate.Limiter{}}
+}
 
 func (l *limits) allow(key string) bool {
 	l.mu.Lock()
@@ -63,13 +62,19 @@ func (l *limits) reset(key string) {
 	delete(l.byKey, key)
 }
 
+// placeOf returns the address under which a request's attempts are counted.
+func (a *API) placeOf(r *http.Request) string {
+	place := a.Door.Address(r)
+	if ip, _ := netip.ParseAddr(place); ip.Is6() { // one machine has a whole prefix
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return place
+}
+
 // Limited returns next, behind the limits on guessing. A call past them is not recorded,
 // so that strangers cannot fill the trail.
 func (a *API) Limited(r *http.Request, next capability.Invoker) capability.Invoker {
-	place := a.Door.Address(r)
-	if ip, _ := netip.ParseAddr(place); ip.Is6() { // one machine has a whole prefix
-		place = netip.PrefixFrom(ip, 64).Masked().String()
-	}
+	place := a.placeOf(r)
 	return capability.InvokerFunc(func(ctx context.Context, req envelope.Request, input envelope.Input) envelope.Raw {
 		email, _ := req.Arguments["email"].(string)
 		login := place + " " + envelope.Digest(strings.ToLower(email))

@@ -82,7 +82,7 @@ var unvouched = refusal{http.StatusUnauthorized, "INVALID_TOKEN", "the identity 
 func (a *API) callback(w http.ResponseWriter, r *http.Request, _ form) error {
 	attempt, _ := url.ParseQuery(a.get(r, attemptCookie))
 	a.set(w, attemptCookie, "", -time.Hour)
-	if attempt.Get("state") == "" || attempt.Get("state") != r.FormValue("state") || !a.byAddress.allow(a.Door.Address(r)) {
+	if attempt.Get("state") == "" || attempt.Get("state") != r.FormValue("state") || !a.byAddress.allow(a.placeOf(r)) {
 		return unvouched
 	}
 	identity, err := a.vouched(r.Context(), r.FormValue("code"), attempt)

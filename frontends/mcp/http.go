@@ -14,6 +14,9 @@ import (
 // MaxMessage is the most bytes in a message: room for the largest input, in base64.
 const MaxMessage = 48 << 20
 
+// idleLimit is how long a session lasts without a message.
+const idleLimit = 30 * time.Minute
+
 // Caller says who made an HTTP request, and gives the Invoker for them.
 type Caller func(*http.Request) (name string, invoker capability.Invoker)
 
@@ -31,7 +34,7 @@ func Handler(config Config, caller Caller) (handler http.Handler, stop func(), _
 		return nil, nil, err
 	}
 	streams := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
-		SessionTimeout: 30 * time.Minute, MaxRequestBodyBytes: MaxMessage,
+		SessionTimeout: idleLimit, MaxRequestBodyBytes: MaxMessage,
 		// The gateway checks the host itself, and knows when a proxy is in front.
 		DisableLocalhostProtection: true,
 	})
