@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,10 +44,19 @@ func (d Disk) Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > maxFile {
-		return nil, textfile.ErrTooLarge
+	var data []byte
+	switch info, _ := f.Stat(); {
+	case info == nil || info.Size() == 0: // a pipe or a device
+		data, err = textfile.ReadAll(f, maxFile)
+	case info.Size() > maxFile:
+		err = textfile.ErrTooLarge
+	default: // with its size known, it takes half the memory
+		data, err = os.ReadFile(f.Name())
 	}
-	return textfile.ReadAll(f, maxFile)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		err = fmt.Errorf("it %w: at most %d MiB are read", err, maxFile>>20)
+	}
+	return data, err
 }
 
 // Save replaces a user's file. It keeps the file's mode, and writes through a link,

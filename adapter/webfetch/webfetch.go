@@ -4,7 +4,6 @@ package webfetch
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
@@ -19,6 +19,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/egress"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
 // Browser implements egress.Browser for one caller.
@@ -55,22 +56,25 @@ func read(res *http.Response) (egress.Page, error) {
 	if location, err := res.Location(); err == nil {
 		page.Location = strings.ToValidUTF8(location.String(), "")
 	}
-	body := &io.LimitedReader{R: res.Body, N: egress.MaxPage}
-	decoded, err := charset.NewReader(body, page.ContentType)
-	var text []byte
-	if err == nil {
-		text, err = io.ReadAll(decoded)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	body, err := io.ReadAll(io.LimitReader(res.Body, egress.MaxPage+1))
+	if err != nil {
 		return page, envelope.Unavailable.New("egress.no_reply", "the page broke off").Retry()
 	}
-	switch page.Text, page.Truncated = strings.ToValidUTF8(string(text), "\uFFFD"), body.N == 0; {
+	switch page.Text, page.Truncated = decode(textfile.Start(body, egress.MaxPage), page.ContentType), len(body) > egress.MaxPage; {
 	case strings.ContainsRune(page.Text, 0):
 		return page, envelope.Failed.New("egress.not_text", "that is no text, but %.60q", page.ContentType)
 	case strings.Contains(page.ContentType, "html"):
 		page.Text = textOf(page.Text)
 	}
 	return page, nil
+}
+
+// decode returns a body as UTF-8. The library guesses Windows-1252 for whatever starts with 1 KiB of ASCII.
+func decode(body []byte, contentType string) string {
+	if encoding, name, certain := charset.DetermineEncoding(body, contentType); certain || name != "windows-1252" || !utf8.Valid(body) {
+		body, _ = encoding.NewDecoder().Bytes(body) // it replaces what it cannot read
+	}
+	return strings.ToValidUTF8(string(body), "\uFFFD")
 }
 
 // textOf returns what a reader sees of a page, a line for each block.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/model"
+	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
 // maxResult is the most bytes of a tool's result that a model is shown.
@@ -28,7 +29,7 @@ func (t toolbox) use(ctx context.Context, call model.Call) model.Message {
 		Key         string                `json:"idempotencyKey,omitzero"`
 	}{res.Status, res.Data, res.Diagnostics, res.IdempotencyKey})
 	if len(text) > maxResult {
-		text = fmt.Appendf(text[:maxResult], "… (cut from %d bytes; ask for less)", len(text))
+		text = fmt.Appendf(textfile.Start(text, maxResult), "… (cut from %d bytes; ask for less)", len(text))
 	}
 	return model.Message{Role: model.ToolResult, CallID: call.ID, Verdict: string(res.Status), Content: string(text)}
 }

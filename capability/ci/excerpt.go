@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/mosaicstack/mosaic/capability/redact"
 )
@@ -45,5 +46,10 @@ func tailStart(text string, lines int) int {
 	for ; lines > 0 && start > 0; lines-- {
 		start = strings.LastIndexByte(text[:start-1], '\n') + 1
 	}
-	return max(start, len(text)-maxExcerpt)
+	if cut := len(text) - maxExcerpt; start < cut {
+		for start = cut; start < cut+utf8.UTFMax-1 && !utf8.RuneStart(text[start]); {
+			start++
+		}
+	}
+	return start
 }

@@ -32,9 +32,21 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 	return data, err
 }
 
+// Start returns up to limit bytes from the start of text. It leaves no part of a character at the end.
+func Start[Text string | []byte](text Text, limit int) Text {
+	end := min(limit, len(text))
+	for end < len(text) && end > max(limit-utf8.UTFMax+1, 0) && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
 // Decode returns data as UTF-8. A leading byte-order mark selects the encoding and
-// is dropped; every other byte is kept.
+// is dropped; every other byte is kept. Text that is UTF-8 already is not copied.
 func Decode(data []byte) ([]byte, error) {
+	if utf8.Valid(data) {
+		return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(text) {
 		return nil, errors.New("is not valid UTF-8; save it as UTF-8")
