@@ -65,7 +65,7 @@ func download(w http.ResponseWriter, r *http.Request, invoker capability.Invoker
 func upload(r *http.Request, invoker capability.Invoker, repo git.Repo) []byte {
 	commands, err := smarthttp.ReadCommands(r.Body)
 	if err != nil {
-		return smarthttp.Error(explain(envelope.Invalid.New("push.malformed", "the push was not passed on: %w", err)))
+		return commands.Refusal(explain(envelope.Invalid.New("push.malformed", "the push was not passed on: %w", err)))
 	}
 	if len(commands.Updates) == 0 { // git tries this before a large push
 		return nil

@@ -32,6 +32,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/transfer"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/transport/smarthttp"
 	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
@@ -296,4 +297,17 @@ func TestProxiesPassRequestsAsWrittenAndNoSideChannels(t *testing.T) {
 	is.Equal(get(model+odd), odd)
 	is.Equal(get(upstream+odd), odd)
 	is.True(strings.Contains(get(model+"/files/"), "policy.denied"))
+}
+
+func TestAPushOfTooManyRefsIsRefusedWhole(t *testing.T) {
+	t.Parallel()
+	is, f := is.New(t), newForge(t, "sha1")
+	push := "push origin main:implementer/new"
+	for i := range smarthttp.MaxUpdates - 1 {
+		push += fmt.Sprint(" main:other/", i)
+	}
+	f.refused("push fewer at a time", push+" main:other/last")
+	is.Equal(f.refs(), "implementer/old=First main=First")
+	f.refused("policy.denied", push) // each ref gets its own verdict
+	is.Equal(f.refs(), "implementer/new=Second implementer/old=First main=First")
 }

@@ -85,7 +85,16 @@ func (c Commands) Bytes() (out []byte) {
 const (
 	dataBand   = "\x01"
 	remarkBand = "\x02"
+	errorBand  = "\x03"
 )
+
+// Refusal returns the reply that turns the whole push down. Git takes only a side band once it has asked for one.
+func (c Commands) Refusal(message string) []byte {
+	if !c.Has(SideBand) {
+		return Error(message)
+	}
+	return append(appendBand(nil, errorBand, []byte(message+"\n")), flush...)
+}
 
 // Answer returns the reply to c that tells of report.
 func (c Commands) Answer(report transfer.Report) []byte {
