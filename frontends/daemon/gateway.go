@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"syscall"
 
 	"golang.org/x/net/netutil"
 
@@ -20,6 +21,16 @@ import (
 
 // maxVisitors bounds the connections to the TCP port.
 const maxVisitors = 20_000
+
+// visitors returns how many connections the port takes. Anyone can open them, so they must
+// leave files for the sockets, the database and the providers.
+func visitors() int {
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) != nil {
+		return maxVisitors
+	}
+	return int(min(maxVisitors, files.Cur/4*3))
+}
 
 // Gateway describes the TCP port, where users and remote seats come in.
 type Gateway struct {
@@ -67,7 +78,7 @@ func (d *Daemon) listen(ctx context.Context) (net.Listener, error) {
 		return nil, fmt.Errorf("%w; choose another address with --listen, or --listen off", err)
 	}
 	d.onClose(func() error { _ = l.Close(); return nil }) // the server has closed it, if it got that far
-	bound, port := l.Addr().(*net.TCPAddr), netutil.LimitListener(l, maxVisitors)
+	bound, port := l.Addr().(*net.TCPAddr), netutil.LimitListener(l, visitors())
 	if g.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(g.CertFile, g.CertKeyFile)
 		if err != nil {
