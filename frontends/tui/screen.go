@@ -110,7 +110,7 @@ func (s *screen) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	switch {
 	case s.picker != nil:
-	case s.input.LineCount()+strings.Count(text, "\n") > maxDraftLines || s.input.Length()+len(text) > maxDraftBytes:
+	case s.input.LineCount()+strings.Count(text, "\n") > maxDraftLines || len(s.input.Value())+len(text) > maxDraftBytes:
 		s.report(envelope.Invalid.New("input.too_large", "nothing was pasted, since a draft holds 2,000 lines or 256 KiB; pipe longer text into `mosaic chat`"))
 	default:
 		s.input, _ = s.input.Update(tea.PasteMsg{Content: text})

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -39,6 +40,10 @@ func (s *screen) open(id string) tea.Cmd {
 func (s *screen) opened(stored []chat.Message, err error) tea.Cmd {
 	if s.loading = false; err != nil {
 		s.report(err)
+	}
+	if len(stored) > 0 && stored[0].Seq > 1 {
+		remark := fmt.Sprintf("older messages are left out (%d); `mosaic conversation messages %s --all` lists them", stored[0].Seq-1, s.to.ConversationID)
+		s.entries = append(s.entries, &entry{remark: remark})
 	}
 	for _, m := range stored {
 		s.take(chat.Event{Message: &m})
