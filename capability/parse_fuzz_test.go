@@ -32,7 +32,7 @@ func FuzzWordsHoldNoSyntax(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		words := WordsOf(text).List
 		for _, word := range words {
-			if word == "" || len(words) > maxWords || strings.ContainsAny(word, "\"'\\*:&|()! \x00") || !strings.Contains(text, word) {
+			if word == "" || len(words) > MaxWords || strings.ContainsAny(word, "\"'\\*:&|()! \x00") || !strings.Contains(text, word) {
 				t.Fatalf("%q gives %q", text, words)
 			}
 		}

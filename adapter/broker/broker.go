@@ -126,6 +126,9 @@ func (b *Invoker) post(ctx context.Context, spec capability.Spec, req envelope.R
 		defer reply.Body.Close()
 		res, err = receive(ctx, reply)
 	}
+	if errors.Is(err, errTooLarge) {
+		return res, spec.Unreadable("broker.too_large", err.Error())
+	}
 	if err != nil {
 		lost := spec.Unreadable("broker.no_reply", "no whole reply came from mosaicd")
 		if errors.Is(ctx.Err(), context.Canceled) {

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 
@@ -15,6 +16,8 @@ import (
 // maxReply bounds the result, and each report before it.
 const maxReply = 256 << 20
 
+var errTooLarge = errors.New("mosaicd's result is larger than 256 MiB; ask for less, with a filter or --limit")
+
 // receive reads the result, and passes on the progress that comes before it.
 func receive(ctx context.Context, reply *http.Response) (envelope.Raw, error) {
 	body := &io.LimitedReader{R: reply.Body}
@@ -25,7 +28,9 @@ func receive(ctx context.Context, reply *http.Response) (envelope.Raw, error) {
 			Progress *envelope.Progress `json:"progress"`
 		}
 		body.N = maxReply
-		if err := json.UnmarshalDecode(dec, &line); err != nil {
+		if err := json.UnmarshalDecode(dec, &line); err != nil && body.N == 0 {
+			return envelope.Raw{}, errTooLarge
+		} else if err != nil {
 			return envelope.Raw{}, err
 		}
 		if line.Progress == nil {

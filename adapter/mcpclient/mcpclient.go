@@ -7,9 +7,11 @@ import (
 	"context"
 	stdjson "encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,6 +41,8 @@ type leash struct {
 	next  http.RoundTripper
 	home  *url.URL
 	token redact.Secret
+	// overlong is set by a reply past maxReply, since the SDK does not pass on why a read failed.
+	overlong *atomic.Bool
 }
 
 func (l leash) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -50,15 +54,33 @@ func (l leash) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	res, err := l.next.RoundTrip(r)
 	if err == nil {
-		res.Body = http.MaxBytesReader(nil, res.Body, maxReply)
+		res.Body = watched{http.MaxBytesReader(nil, res.Body, maxReply), l.overlong}
 	}
 	return res, err
 }
 
-func (c Client) connect(ctx context.Context, server bridge.Server, token redact.Secret) (*sdk.ClientSession, error) {
+// watched is a reply's body that tells when it has passed its limit.
+type watched struct {
+	io.ReadCloser
+	overlong *atomic.Bool
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	n, err := w.ReadCloser.Read(p)
+	if _, past := errors.AsType[*http.MaxBytesError](err); past {
+		w.overlong.Store(true)
+	}
+	return n, err
+}
+
+func tooLarge(status envelope.Status, server bridge.Server, next string) error {
+	return status.New("mcp.too_large", "the MCP server %s sent more than %d MiB in one reply; %s", server.Name, maxReply>>20, next)
+}
+
+func (c Client) connect(ctx context.Context, server bridge.Server, token redact.Secret, overlong *atomic.Bool) (*sdk.ClientSession, error) {
 	client := *c.HTTP
 	home, _ := url.Parse(server.URL) // it was checked when it was added
-	client.Transport = leash{c.HTTP.Transport, home, token}
+	client.Transport = leash{c.HTTP.Transport, home, token, overlong}
 	var transport sdk.Transport = &sdk.StreamableClientTransport{Endpoint: server.URL, HTTPClient: &client, MaxRetries: -1, DisableStandaloneSSE: true}
 	if server.Legacy {
 		transport = &sdk.SSEClientTransport{Endpoint: server.URL, HTTPClient: &client}
@@ -76,17 +98,21 @@ func unreachable(server bridge.Server, err error) error {
 
 // Tools implements bridge.Client.
 func (c Client) Tools(ctx context.Context, server bridge.Server, token redact.Secret) (tools []bridge.Tool, _ error) {
-	session, err := c.connect(ctx, server, token)
+	var overlong atomic.Bool
+	session, err := c.connect(ctx, server, token, &overlong)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
 	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil && overlong.Load() {
+			return nil, tooLarge(envelope.Unavailable, server, "have it list its tools in smaller pages")
+		}
 		if err != nil {
 			return nil, unreachable(server, err)
 		}
 		if len(tools) == maxTools {
-			return nil, envelope.Unavailable.New("mcp.too_many_tools", "the MCP server %s has more than %d tools", server.Name, maxTools)
+			return nil, envelope.Unavailable.New("mcp.too_many_tools", "the MCP server %s has more than %d tools; have it offer fewer", server.Name, maxTools)
 		}
 		tools = append(tools, bridge.Tool{Server: server.Name, Name: tool.Name, Description: tool.Description, Schema: portable(tool.InputSchema)})
 	}
@@ -126,7 +152,8 @@ func textOf(content sdk.Content) string {
 
 // Call implements bridge.Client.
 func (c Client) Call(ctx context.Context, server bridge.Server, token redact.Secret, tool string, arguments jsontext.Value) (out bridge.Output, _ error) {
-	session, err := c.connect(ctx, server, token)
+	var overlong atomic.Bool
+	session, err := c.connect(ctx, server, token, &overlong)
 	if err != nil {
 		return out, err
 	}
@@ -134,6 +161,9 @@ func (c Client) Call(ctx context.Context, server bridge.Server, token redact.Sec
 	result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: stdjson.RawMessage(cmp.Or(string(arguments), "{}"))})
 	if refused, ok := errors.AsType[*jsonrpc.Error](err); ok && (refused.Code == jsonrpc.CodeInvalidParams || refused.Code == jsonrpc.CodeMethodNotFound) {
 		return out, envelope.Failed.New("mcp.refused", "%s refused the call; see `mosaic mcp tool list`", server.Name).Quoting(refused.Message)
+	}
+	if err != nil && overlong.Load() {
+		return out, tooLarge(envelope.Uncertain, server, "the tool has run, so check what it did, and then ask it for less")
 	}
 	if err != nil {
 		return out, envelope.Uncertain.New("mcp.no_reply", "the call went to %s, but no result came", server.Name).Quoting(err.Error())

@@ -166,7 +166,12 @@ func (a *attempt) collect(ctx context.Context) error {
 	}
 	defer bundle.Close()
 	if a.task.Runtime != "" {
-		if _, err := a.agent.script(ctx, "commit the work", packScript, nil, &bounded{bundle, maxBundle}, a.start, a.task.Title); err != nil {
+		room := &bounded{bundle, maxBundle}
+		_, err := a.agent.script(ctx, "commit the work", packScript, nil, room, a.start, a.task.Title)
+		if room.left < 0 { // git knows only that its pipe broke
+			return &setback{reason: "its commits are larger than 1 GiB; name what is built or downloaded in .gitignore, or split the task"}
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -181,6 +186,7 @@ func (a *attempt) collect(ctx context.Context) error {
 	}
 	names := strings.Split(strings.TrimSuffix(strings.ToValidUTF8(listing, "\uFFFD"), "\x00"), "\x00")
 	a.outcome.Commit, a.outcome.Branch, a.outcome.FilesChanged = names[0], a.branch(), names[1:min(len(names), maxFiles+1)]
+	a.outcome.FilesOmitted = len(names) - 1 - len(a.outcome.FilesChanged)
 	return nil
 }
 
@@ -192,7 +198,7 @@ type bounded struct {
 
 func (b *bounded) Write(p []byte) (int, error) {
 	if b.left -= len(p); b.left < 0 {
-		return 0, errors.New("the work is larger than 1 GiB")
+		return 0, io.ErrShortWrite
 	}
 	return b.to.Write(p)
 }

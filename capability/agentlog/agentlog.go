@@ -119,6 +119,9 @@ var Search = capability.Define(spec("log.entry.search", "GET /api/logs", "Find e
 		if in.Query != "" && len(words.List) == 0 {
 			return capability.List[Entry]{}, envelope.Invalid.New("input.invalid", "query needs a letter or a digit").At("query")
 		}
+		if words.Cut {
+			return capability.List[Entry]{}, envelope.Invalid.New("input.invalid", "query has more than %d words; keep the rarest", capability.MaxWords).At("query")
+		}
 		found, err := store.Search(ctx, Filter{visible(ctx), in.Session, in.Level, words}, in.Max()+1)
 		return capability.Peeked(found, in.Page), err
 	})

@@ -37,6 +37,9 @@ func (d Detail) Text() string {
 	row("commit", result.Commit)
 	row("branch", result.Branch)
 	row("files changed", result.FilesChanged...)
+	if result.FilesOmitted > 0 {
+		row("", fmt.Sprint("and ", result.FilesOmitted, " more"))
+	}
 	_ = rows.Flush() // a Builder takes everything
 	return text.String() + section("Description", d.Description) + Account(result)
 }

@@ -29,6 +29,7 @@ type Outcome struct {
 	ExitCode     int                `json:"exit_code" role:"argument" help:"The runtime's exit code"`
 	Output       capability.Private `json:"output" role:"input" validate:"max=65536" help:"The end of what the runtime printed"`
 	FilesChanged []string           `json:"files_changed" role:"input" help:"The paths that the work changed, as a JSON list"`
+	FilesOmitted int                `json:"files_omitted" role:"argument" validate:"min=0" help:"How many more paths it changed than that list holds"`
 }
 
 // Canonicalize implements capability.Canonicalizer.
@@ -47,7 +48,7 @@ func (in Outcome) end(s brain.Session, status macp.Status, conclude func(t *brai
 	}
 	t.Result = &macp.TaskResult{
 		TaskID: t.ID, Status: status, CompletedAt: s.Now, ExitCode: in.ExitCode, GateResults: t.Lease.GateResults,
-		FilesChanged: in.FilesChanged, Commit: in.Commit, Branch: in.Branch, Output: redact.Patterns(string(in.Output)),
+		FilesChanged: in.FilesChanged, FilesOmitted: in.FilesOmitted, Commit: in.Commit, Branch: in.Branch, Output: redact.Patterns(string(in.Output)),
 	}
 	t.Lease, t.LastLease, t.DueAt = nil, in.Lease, time.Time{}
 	err = conclude(&t)

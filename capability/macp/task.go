@@ -80,6 +80,8 @@ type TaskResult struct {
 	ExitCode     int          `json:"exit_code"`
 	GateResults  []GateResult `json:"gate_results"`
 	FilesChanged []string     `json:"files_changed"`
+	// FilesOmitted counts the changed paths that FilesChanged has no room for.
+	FilesOmitted int `json:"files_omitted,omitzero"`
 	// Commit is the work, and Branch where it is kept.
 	Commit string `json:"commit,omitzero"`
 	Branch string `json:"branch,omitzero"`

@@ -49,6 +49,9 @@ var InsightSearch = capability.Define(func() capability.Spec {
 	if len(words.List) == 0 {
 		return Found{Method: ByText}, nil
 	}
+	if words.Cut {
+		capability.Current(ctx).Note("memory.long_query", "only the query's first %d words were searched for; put what matters first", capability.MaxWords)
+	}
 	items, err := d.Store.Insights(ctx, owner(ctx), words, in.Limit)
 	if words.Any = true; len(items) == 0 && err == nil {
 		items, err = d.Store.Insights(ctx, owner(ctx), words, in.Limit)
