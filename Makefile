@@ -70,7 +70,10 @@ sample: build
 	SAMPLE='$(NAME)' go test -tags 'e2e sample' -count=1 -run TestWriteASample ./frontends/e2e
 
 # Twenty minutes of mixed load, with kills, full disks and failing providers. It mounts, so it needs root.
+# The limits come first, with those that are too heavy for CI.
 soak: build
+	.ci/tools e2e
+	go test -tags e2e -count=1 -timeout 30m -v -run '^TestLimits$$' ./frontends/e2e -soak 20m
 	go test -tags e2e -count=1 -timeout 30m -v -run '^TestSoak$$' ./frontends/e2e -soak 20m
 
 # FUZZTIME sets each test's time, and ONLY narrows the folders, as in: make fuzz ONLY=./policy

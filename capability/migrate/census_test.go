@@ -142,7 +142,6 @@ func TestCensusFollowsLinksOutOfTheRootOnce(t *testing.T) {
 	is, h := is.New(t), newHost(t)
 	h.Put("../dotfiles/zshrc", "~/.config/mosaic/tools/a.sh\n")
 	h.Put("logs/old.log", "~/.config/mosaic/tools/a.sh\n")
-	h.Put("many", strings.Repeat("~/.config/mosaic/tools/a.sh\n", migrate.MaxPerFile+5))
 	h.Put(".mosaic-census-"+strings.Repeat("0", 32)+"/caller", "~/.config/mosaic/tools/of-a-killed-run.sh\n")
 	h.Declare(`"ignore": ["*.log"]`)
 	for link, target := range map[string]string{".zshrc": "../dotfiles/zshrc", "dotfiles": "../dotfiles", "up": "..", "loop": "loop", "alias": "bin/issues"} {
@@ -150,10 +149,20 @@ func TestCensusFollowsLinksOutOfTheRootOnce(t *testing.T) {
 	}
 	r, err := h.census()
 	is.NoErr(err)
-	is.Equal(r.Callers, legacytest.Callers+2+migrate.MaxPerFile+5) // zshrc and alias
-	is.Equal(r.Omitted, 5)
+	is.Equal(r.Callers, legacytest.Callers+2) // zshrc and alias
 	left, _ := filepath.Glob(h.Path(".mosaic-census-*"))
 	is.Equal(len(left), 0)
+}
+
+func TestCensusCountsWhatItDoesNotList(t *testing.T) {
+	is, h := is.New(t), newHost(t)
+	for over := range 2 {
+		h.Put("many", strings.Repeat("~/.config/mosaic/tools/a.sh\n", migrate.MaxPerFile+over))
+		r, err := h.census()
+		is.NoErr(err)
+		is.Equal(r.Callers, legacytest.Callers+migrate.MaxPerFile+over)
+		is.Equal(r.Omitted, over)
+	}
 }
 
 func TestMergeIsZeroOnlyIfEveryHostIs(t *testing.T) {

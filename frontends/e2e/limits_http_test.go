@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -57,6 +59,19 @@ func (r *rig) post(path string, body io.Reader, header ...string) string {
 	return ""
 }
 
+// get returns the body of a page.
+func (r *rig) get(path string, header ...string) string {
+	res, text := r.send(http.MethodGet, path, nil, header...) //nolint:bodyclose // send has
+	is.New(r.t).Equal(res.StatusCode, http.StatusOK)
+	return text
+}
+
+// socketIO opens a Socket.IO session, and returns the path to poll and to post to.
+func (r *rig) socketIO() string {
+	const path = "/socket.io/?EIO=4&transport=polling"
+	return path + "&sid=" + regexp.MustCompile(`"sid":"([^"]+)"`).FindStringSubmatch(r.get(path))[1]
+}
+
 // chunked hides a body's length.
 func chunked(text string) io.Reader { return io.MultiReader(strings.NewReader(text)) }
 
@@ -79,13 +94,14 @@ func httpProbes() map[string]probe {
 			return r.post("/api/auth/sign-in/email", strings.NewReader(spaced(fmt.Sprintf(`{"email": "root@example.test", "password": %q}`, rootPassword), n)))
 		}},
 		"A Socket.IO message": {try: func(r *rig, n int) string {
-			const path = "/socket.io/?EIO=4&transport=polling"
-			_, opened := r.send(http.MethodGet, path, nil) //nolint:bodyclose // send has
-			session := regexp.MustCompile(`"sid":"([^"]+)"`).FindStringSubmatch(opened)[1]
-			return r.post(path+"&sid="+session, strings.NewReader(padded(`40/chat,{"a":"%s"}`, n)), "Content-Type", "text/plain")
+			return r.post(r.socketIO(), strings.NewReader(padded(`40/chat,{"a":"%s"}`, n)), "Content-Type", "text/plain")
 		}},
-		"Connections to one socket": {try: probeConnections},
-		"One caller's MCP sessions": {try: probeSessions},
+		"Calls under way on one Socket.IO socket": {try: probeSocketCalls},
+		"Connections to one socket": {try: func(r *rig, n int) string {
+			return r.connect(n, "unix", r.brokered().State.SeatSocket("dev"))
+		}},
+		"Connections to the TCP port †": {try: probeVisitors},
+		"One caller's MCP sessions":     {try: probeSessions},
 	}
 }
 
@@ -103,18 +119,52 @@ func probeBudget(r *rig, n int) string {
 	return r.post("/mcp", strings.NewReader(spaced(mcpInitialize, n-n/2)))
 }
 
-func probeConnections(r *rig, n int) string {
+// probeSocketCalls sends messages whose replies do not end.
+func probeSocketCalls(r *rig, n int) string {
+	r.brokered().addModels()
+	path := r.socketIO()
+	emit := func(packet string) {
+		is.New(r.t).Equal(r.post(path, strings.NewReader(packet), "Content-Type", "text/plain"), "")
+	}
+	emit("40/chat,")
+	r.get(path)
 	for range n {
-		conn, err := socket.Dialer(r.brokered().State.SeatSocket("dev"))(context.Background(), "", "")
+		r.made++
+		emit(fmt.Sprintf(`42/chat,["message",{"content":"hang %d"}]`, r.made))
+	}
+	heard, failure := "", regexp.MustCompile(`\["error",.*?\]`)
+	for strings.Count(heard, `["start"`)+len(failure.FindAllString(heard, -1)) < n {
+		heard += r.get(path)
+	}
+	return failure.FindString(heard)
+}
+
+// connect holds n connections that have each been answered, while the operator makes a call.
+func (r *rig) connect(n int, network, address string) (said string) {
+	for i := 0; i < n && said == ""; i++ {
+		conn, err := new(net.Dialer).DialContext(r.t.Context(), network, address)
 		is.New(r.t).NoErr(err)
 		defer conn.Close()
-		fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: mosaicd\r\n\r\n")
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			_ = tcp.SetLinger(0) // the next try needs the ports
+		}
+		fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
 		_ = conn.SetReadDeadline(time.Now().Add(2 * time.Second))
 		if _, err := conn.Read(make([]byte, 512)); err != nil {
-			return "waits"
+			said = fmt.Sprint("connection ", i+1, " waits")
 		}
 	}
-	return ""
+	expect(r.t, r.daemon.operator.call("identity", "whoami"), envelope.Succeeded)
+	return said
+}
+
+func probeVisitors(r *rig, n int) string {
+	var files syscall.Rlimit
+	is.New(r.t).NoErr(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
+	if need := uint64(n*4/3 + 2); files.Max < need {
+		r.t.Skipf("this needs %d open files, and `ulimit -Hn` is %d", need, files.Max)
+	}
+	return r.connect(n, "tcp", strings.TrimPrefix(r.brokered().URL(), "http://"))
 }
 
 func probeSessions(r *rig, n int) string {

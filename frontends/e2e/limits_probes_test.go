@@ -5,10 +5,13 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/matryer/is"
 
 	"github.com/mosaicstack/mosaic/capability"
@@ -16,12 +19,16 @@ import (
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git/gittest"
+	"github.com/mosaicstack/mosaic/capability/goal"
 	"github.com/mosaicstack/mosaic/capability/identity"
-	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/transport/fault"
+	"github.com/mosaicstack/mosaic/transport/socket"
 )
 
 func letters(n int) string { return strings.Repeat("a", n) }
+
+// wide returns n bytes that end in characters of two bytes each.
+func wide(n int) string { return letters(n%2) + strings.Repeat("é", n/2) }
 
 // padded puts as many letters in place of %s as make it n bytes long.
 func padded(format string, n int) string {
@@ -78,6 +85,18 @@ func callProbes() map[string]probe {
 			}})
 			return objection(r.onRepo("git", "issue", "view", fmt.Sprint(number)))
 		}},
+		"A result from mosaicd †": {try: probeResult},
+		"A file that migration or integrity reads whole †": {try: func(r *rig, n int) string {
+			r.WriteFile("tree/a", "a")
+			expect(r.t, r.call("integrity", "pin", "tree", "--pins", fmt.Sprint(n)), envelope.Succeeded)
+			pins := filepath.Join(r.Dir, fmt.Sprint(n))
+			text, err := os.ReadFile(pins)
+			is.New(r.t).NoErr(err)
+			r.WriteFile(pins, spaced(string(text), n))
+			said := objection(r.call("integrity", "verify", "tree", "--pins", pins))
+			is.New(r.t).True(said == "" || strings.Contains(said, " MiB")) // it names the limit
+			return said
+		}},
 		"Characters in a password": {try: func(r *rig, n int) string {
 			return objection(r.brokered().operator.piping(strings.Repeat("é", n)).call("admin", "user", "create", fmt.Sprint(n, "@example.test"), "--name", "A", "--input", "-"))
 		}},
@@ -97,11 +116,29 @@ func callProbes() map[string]probe {
 	}
 }
 
+// probeResult has a stand-in for mosaicd answer with an issue that makes its result n bytes long.
+func probeResult(r *rig, n int) string {
+	path := filepath.Join(r.Host.Home, "broker.sock")
+	l, err := socket.Listen(path)
+	is.New(r.t).NoErr(err)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		var call envelope.Invocation
+		_ = json.UnmarshalRead(req.Body, &call)
+		res := envelope.Answer(call.Request)
+		res.ExecutionMode, res.IdentityTrust, res.Audit, res.Data = envelope.Mosaicd, envelope.RuntimeVerified, envelope.Recorded("evt_1"), []byte(`{"body":"%s"}`)
+		text, _ := json.Marshal(res)
+		fmt.Fprint(w, padded(string(text), n))
+	})}
+	go func() { _ = server.Serve(l) }()
+	defer server.Close()
+	r.WriteFile(r.Host.UserTopologyPath(), fmt.Sprintf(`{"schemaVersion": 1, "mode": "broker", "broker": {"socket": %q}}`, path))
+	return objection(capped(r.shell, 2<<30).onRepo("git", "issue", "view", "1")) // reading and printing it each take copies
+}
+
 func listProbes() map[string]probe {
-	operator := func(r *rig) capability.Invoker { return launch.Client(r.t.Context(), r.brokered().Operator) }
 	return map[string]probe{
 		"Items from mosaicd's store or a mailbox": {try: func(r *rig, n int) string {
-			for client := operator(r); r.made < n; {
+			for client := r.client(); r.made < n; {
 				lines := make([]agentlog.Line, min(n-r.made, 1000))
 				for i := range lines {
 					lines[i].Content = "a"
@@ -113,7 +150,7 @@ func listProbes() map[string]probe {
 			return objection(r.brokered().operator.call("log", "entry", "search", "--all"))
 		}},
 		"Their texts together": {slack: 8 << 10, try: func(r *rig, n int) string { // ids and addresses count too
-			for client := operator(r); r.made < n; {
+			for client := r.client(); r.made < n; {
 				body := letters(min(n-r.made, capability.MaxText))
 				_, err := comms.MessageSend.Call(r.t.Context(), client, comms.SendInput{Address: "dev", Body: capability.Private(body)})
 				is.New(r.t).NoErr(err)
@@ -132,7 +169,7 @@ func listProbes() map[string]probe {
 			return objection(r.onRepo("git", "milestone", "list", "--all"))
 		}},
 		"Events of the trail; `audit event export` has no limit": {try: func(r *rig, n int) string {
-			client := operator(r)
+			client := r.client()
 			_, err := capability.Each(make([]int, n-r.made), func(int) (int, error) {
 				_, err := identity.Whoami.Call(r.t.Context(), client, capability.None{}, capability.WithCorrelationID("many"))
 				return 0, err
@@ -211,7 +248,7 @@ func harnessProbes() map[string]probe {
 	check := func(r *rig, command string) string {
 		return answer(r, "hook", fmt.Sprintf(`{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %q}}`, command))
 	}
-	goal := func(r *rig, text string) string {
+	command := func(r *rig, text string) string {
 		return answer(r, "goal", fmt.Sprintf(`{"type": "command", "idle": true, "text": %q}`, text))
 	}
 	return map[string]probe{
@@ -220,8 +257,26 @@ func harnessProbes() map[string]probe {
 		}},
 		"A command that the hook checks":      {try: func(r *rig, n int) string { return check(r, spaced(strings.Repeat("ls a|wc;", n/8), n)) }},
 		"Commands that run one another in it": {try: func(r *rig, n int) string { return check(r, strings.Repeat("eval ", n-1)+"ls") }},
-		"An event of Pi's goal extension":     {try: func(r *rig, n int) string { return answer(r, "goal", padded(`{"type": "idle", "text": "%s"}`, n)) }},
-		"Characters in a goal":                {try: func(r *rig, n int) string { return goal(r, "set "+letters(n)) }},
-		"A goal's turns":                      {try: func(r *rig, n int) string { return goal(r, fmt.Sprint("set --max-turns ", n, " Finish")) }},
+		"What variables add to a command that the hook checks": {try: func(r *rig, n int) string {
+			return check(r, fmt.Sprintf("a=%s; b=a; echo %s%s", letters(1024), strings.Repeat("$a ", n/1024), strings.Repeat("$b ", n%1024)))
+		}},
+		"Items of evidence in a goal's report": {try: func(r *rig, n int) string {
+			var reply goal.Reply
+			report := goal.Report{Status: "continue", Summary: "Done in part", Evidence: slices.Repeat([]string{"a test"}, n)}
+			for _, e := range []goal.Event{{Type: "command", Idle: true, Text: "set Finish"}, {Type: "report", Report: report}} {
+				e.Memory = reply.Memory
+				event, _ := json.Marshal(e)
+				stdout, _, _ := r.piping(string(event)).text("harness", "goal")
+				is.New(r.t).NoErr(json.Unmarshal([]byte(stdout), &reply))
+			}
+			if reply.Refusal != "" {
+				return "refusal: " + reply.Refusal
+			}
+			is.New(r.t).Equal(len(reply.Memory.Pending.Evidence), n)
+			return ""
+		}},
+		"An event of Pi's goal extension": {try: func(r *rig, n int) string { return answer(r, "goal", padded(`{"type": "idle", "text": "%s"}`, n)) }},
+		"Characters in a goal":            {try: func(r *rig, n int) string { return command(r, "set "+letters(n)) }},
+		"A goal's turns":                  {try: func(r *rig, n int) string { return command(r, fmt.Sprint("set --max-turns ", n, " Finish")) }},
 	}
 }

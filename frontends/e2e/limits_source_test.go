@@ -25,55 +25,46 @@ import (
 	"github.com/mosaicstack/mosaic/policy"
 )
 
-// limitConstants names the constant behind each limit that has no probe.
-func limitConstants() map[string]string {
-	return map[string]string{
-		"A result from mosaicd":                                "adapter/broker.maxReply",
-		"Connections to the TCP port":                          "frontends/daemon.maxVisitors",
-		"Calls under way on one Socket.IO socket":              "frontends/chatapi.maxCalls",
-		"Refs in a push":                                       "transport/smarthttp.MaxUpdates",
-		"The commits of one attempt":                           "adapter/worker.maxBundle",
-		"Changed paths in an attempt's result":                 "adapter/worker.maxFiles",
-		"Leases that one task may lose":                        "capability/coord.maxLosses",
-		"A step's log from CI":                                 "capability/ci.maxExcerpt",
-		"A workspace command's output, or a file read there":   "capability/workspace.MaxOutput",
-		"A fetched web page":                                   "capability/egress.MaxPage",
-		"Tools of an MCP server":                               "adapter/mcpclient.maxTools",
-		"A reply from an MCP server":                           "adapter/mcpclient.maxReply",
-		"Tools offered to a model":                             "capability/chat.maxTools",
-		"A tool's result that a model sees":                    "capability/chat.maxResult",
-		"A model's turns in one reply":                         "capability/chat.MaxTurns",
-		"Earlier messages read for a reply":                    "capability/chat.remembered",
-		"Those messages together":                              "capability/chat.rememberedBytes",
-		"Words of a search":                                    "capability.maxWords",
-		"Bytes of a message that are typed into tmux":          "adapter/tmux.maxInline",
-		"What variables add to a command that the hook checks": "capability/harness/hook.maxExpansion",
-		"Items of evidence in a goal's report":                 "capability/goal.maxEvidence",
-		"A file that migration or integrity reads whole":       "adapter/disk.maxFile",
-		"References that a census lists of one file":           "capability/migrate.MaxPerFile",
-		"Problems named of a requirements document":            "capability/prd.maxProblems",
-		"Bytes of a provider's words in a diagnostic":          "capability/engine.maxQuote",
-		"Items of a list in the dashboard":                     "frontends/web.longestPage",
-		"A diff in the dashboard":                              "frontends/web.maxDiff",
-		"Markdown in the dashboard":                            "frontends/web.maxMarkdown",
-		"Markdown in the terminal chat":                        "frontends/tui.maxMarkdown",
-		"Messages shown in the terminal chat":                  "frontends/tui.shown",
-		"Lines of a draft in the terminal chat":                "frontends/tui.maxDraftLines",
+// trial is a test in some package that tries both sides of a limit, and the constant behind each of that limit's figures.
+type trial struct{ constants, test string }
 
-		"A call":                               "capability.defaultTimeout",
-		"A read-back":                          "capability/engine.readBackTimeout",
-		"A wait before a read is tried again":  "transport/httpx.longestWait",
-		"Sending a request, or taking a reply": "frontends/httpapi.patience",
-		"Reads, once mosaicd is stopping":      "frontends/daemon.readGrace",
-		"Writes, once mosaicd is stopping":     "frontends/daemon.drainTimeout",
-		"A chat reply":                         "capability/chat.replyTimeout",
-		"A gate":                               "capability/macp.DefaultTimeout",
-		"An attempt's runtime":                 "adapter/worker.defaultTimeout",
-		"The pause before another attempt":     "capability/coord.longestRetryDelay",
-		"A request for approval":               "policy.longestApprovalLife",
-		"A session":                            "capability/account.Remembered",
-		"A session with `rememberMe: false`":   "capability/account.Brief",
-		"A link to reset or verify":            "capability/account.LinkLife",
+func (tr trial) figures(t *testing.T) (figures []int) {
+	for name := range strings.FieldsSeq(tr.constants) {
+		figures = append(figures, valueOf(t, name))
+	}
+	return figures
+}
+
+// triedElsewhere has each limit that has no probe.
+func triedElsewhere() map[string]trial {
+	return map[string]trial{
+		"Refs in a push ‡":                             {"transport/smarthttp.MaxUpdates", "seatproxy.TestAPushOfTooManyRefsIsRefusedWhole"},
+		"References that a census lists of one file ‡": {"capability/migrate.MaxPerFile", "migrate.TestCensusCountsWhatItDoesNotList"},
+		"Markdown in the terminal chat ‡":              {"frontends/tui.maxMarkdown", "tui.TestALongTextIsShownAsItIs"},
+		"Messages shown in the terminal chat ‡":        {"frontends/tui.shown", "tui.TestALongConversationSaysWhatIsLeftOut"},
+		"Lines of a draft in the terminal chat ‡":      {"frontends/tui.maxDraftLines", "tui.TestAPastePastADraftsLimitsIsRefusedWhole"},
+		"A draft in the terminal chat ‡":               {"frontends/tui.maxDraftBytes", "tui.TestAPastePastADraftsLimitsIsRefusedWhole"},
+
+		"A call":                               {"capability.defaultTimeout", "engine.TestACallHasThirtySecondsOrItsOwnTime"},
+		"A read-back":                          {"capability/engine.readBackTimeout", "engine.TestAReadBackHasTenSecondsAfterTheCalls"},
+		"A wait before a read is tried again":  {"transport/httpx.longestWait", "httpx.TestAReadSitsOutFiveSecondsAndNoMore"},
+		"Sending a request, or taking a reply": {"frontends/httpapi.patience", "daemon.TestARequestOrAReplyHasTenSecondsAndOneForEachMiB"},
+		"Reads, once mosaicd is stopping":      {"frontends/daemon.readGrace", "daemon.TestReadsHaveTwoSecondsOnceItIsStopping"},
+		"Writes, once mosaicd is stopping":     {"frontends/daemon.drainTimeout", "daemon.TestWritesHaveThreeMinutesOnceItIsStopping"},
+		"A chat reply":                         {"capability/chat.replyTimeout", "chat.TestAReplyEndsAfterThirtyMinutesAndKeepsItsText"},
+		"A gate":                               {"capability/macp.DefaultTimeout", "macp.TestAGateHasThirtyMinutesUnlessItOrItsTaskSaysOtherwise"},
+		"An attempt's runtime":                 {"adapter/worker.defaultTimeout", "worker.TestARuntimeHasAnHourUnlessItsTaskSaysOtherwise"},
+		"The pause before another attempt":     {"capability/coord.longestRetryDelay", "coord.TestThePauseBeforeAnAttemptDoublesUpToAnHour"},
+		"A request for approval":               {"policy.longestApprovalLife", "approval.TestARequestLastsAnHourOrAtMostSevenDays"},
+		"A session":                            {"capability/account.Remembered", "account.TestASessionLastsSevenDaysAndIsRenewedOnceADay"},
+		"A session with `rememberMe: false`":   {"capability/account.Brief", "account.TestABriefSessionLastsADayHoweverItIsUsed"},
+		"A link to reset or verify":            {"capability/account.LinkLife", "account.TestALinkWorksOnceWithinADay"},
+		"An idle MCP session":                  {"frontends/mcp.idleLimit", "mcp.TestASessionEndsAfterThirtyIdleMinutes"},
+
+		"A seat's or a user's calls": {"", "engine.TestOnlyAGrantsRateLimitsCalls"},
+		"Wrong passwords for one account from one address, or in `change-password` from any": {"frontends/authapi.loginBurst frontends/authapi.loginEvery", "authapi.TestThreeWrongPasswordsAndThenOneInTenSeconds"},
+		"All attempts to sign in from one address":                                           {"frontends/authapi.addressBurst frontends/authapi.addressEvery", "authapi.TestSixtySignInsFromAnAddressAndThenOneASecond"},
+		"Strangers' calls that are recorded in the trail":                                    {"frontends/httpapi.strangerBurst frontends/httpapi.strangerEvery", "httpapi.TestSixtyStrangersAreRecordedAndThenOneASecond"},
 	}
 }
 

@@ -10,11 +10,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/matryer/is"
-	"golang.org/x/sys/unix"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/frontends/internal/launch"
+	"github.com/mosaicstack/mosaic/frontends/internal/manual"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 )
 
@@ -27,8 +30,8 @@ const (
 // statedLimit is a row of docs/limits.md.
 type statedLimit struct {
 	what string
-	// value is in bytes, nanoseconds or things.
-	value int
+	// figures are in bytes, nanoseconds or things. A rate has two, or none if it is unlimited.
+	figures []int
 	// past is the word in code font that starts the last column.
 	past string
 }
@@ -36,24 +39,33 @@ type statedLimit struct {
 func statedLimits(t *testing.T) (limits []statedLimit) {
 	page, err := os.ReadFile("../../docs/limits.md")
 	is.New(t).NoErr(err)
+	tables, _, _ := strings.Cut(string(page), "## Fields")
+	for line := range strings.Lines(tables) {
+		if cells := strings.Split(line, "|"); len(cells) > 3 && cells[1] != " What " && cells[1] != "---" {
+			past, _, _ := strings.Cut(strings.TrimPrefix(cells[3], " `"), "`")
+			limits = append(limits, statedLimit{strings.TrimSpace(cells[1]), figuresIn(t, strings.TrimSpace(cells[2])), past})
+		}
+	}
+	return limits
+}
+
+func figuresIn(t *testing.T, cell string) (figures []int) {
+	if strings.HasPrefix(cell, "Unlimited") {
+		return nil
+	}
 	units := map[string]int{
 		"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30,
 		"s": int(time.Second), "min": int(time.Minute), "h": int(time.Hour), "days": int(24 * time.Hour),
 	}
-	for line := range strings.Lines(string(page)) {
-		cells := strings.Split(line, "|")
-		if len(cells) != 5 || cells[1] == " What " || cells[1] == "---" {
-			continue
-		}
-		figure, unit, _ := strings.Cut(strings.TrimSpace(cells[2]), " ")
+	for part := range strings.SplitSeq(strings.Replace(cell, "a second", "in 1 s", 1), ", and then one in ") {
+		figure, unit, _ := strings.Cut(part, " ")
 		n, err := strconv.Atoi(strings.ReplaceAll(figure, ",", ""))
 		if err != nil || units[unit] == 0 {
-			t.Fatalf("no figure in %q", line)
+			t.Fatalf("no figure in %q", cell)
 		}
-		past, _, _ := strings.Cut(strings.TrimPrefix(cells[3], " `"), "`")
-		limits = append(limits, statedLimit{strings.TrimSpace(cells[1]), n * units[unit], past})
+		figures = append(figures, n*units[unit])
 	}
-	return limits
+	return figures
 }
 
 // rig is where one limit is tried: a home in local mode, and a daemon if it is asked for.
@@ -74,13 +86,17 @@ func newRig(t *testing.T) *rig {
 	return &rig{shell: capped(shell{Harness: mosaictest.New(t), t: t}, mosaicMemory)}
 }
 
-func (r *rig) brokered() *deployment {
+// brokered returns the daemon. The first call starts it, with any more of prlimit's flags.
+func (r *rig) brokered(limits ...string) *deployment {
 	if r.daemon == nil {
-		r.daemon = new(deployBefore(r.shell, nil, "--listen", "127.0.0.1:0"))
-		is.New(r.t).NoErr(unix.Prlimit(r.daemon.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: mosaicdMemory, Max: mosaicdMemory}, nil))
+		limit := func(d *launch.Daemon) { d.Launcher = append(capped(r.shell, mosaicdMemory).launcher, limits...) }
+		r.daemon = new(deployBefore(r.shell, limit, "--listen", "127.0.0.1:0"))
 	}
 	return r.daemon
 }
+
+// client is the operator's way to make many calls quickly.
+func (r *rig) client() capability.Invoker { return launch.Client(r.t.Context(), r.brokered().Operator) }
 
 func (r *rig) admin() string {
 	if r.token == "" {
@@ -104,39 +120,56 @@ func objection(res envelope.Raw) string {
 	return fmt.Sprint(res.Status, res.Diagnostics)
 }
 
+// cutOf is a probe's answer for a text that was passed on. Just past a limit, a cut costs one character, and leaves no part of one.
+func (r *rig) cutOf(sent, got string, truncated bool) string {
+	if lost := len(sent) - len(got); !strings.Contains(sent, got) || lost > utf8.UTFMax || truncated != (lost > 0) {
+		r.t.Errorf("of %d bytes came %d, from %.9q to %q, with truncated %v", len(sent), len(got), got, got[max(len(got)-9, 0):], truncated)
+	}
+	if truncated {
+		return "truncated"
+	}
+	return ""
+}
+
 func TestLimits(t *testing.T) {
 	t.Parallel()
-	probes, constants := callProbes(), limitConstants()
-	for _, more := range []map[string]probe{listProbes(), httpProbes(), taskProbes(), harnessProbes()} {
+	declared, err := manual.DeclaredTests(os.DirFS("../.."))
+	is.New(t).NoErr(err)
+	probes, elsewhere := callProbes(), triedElsewhere()
+	for _, more := range []map[string]probe{
+		listProbes(), httpProbes(), taskProbes(), harnessProbes(), workProbes(), agentProbes(), toolProbes(), dashboardProbes(), textProbes(),
+	} {
 		maps.Copy(probes, more)
 	}
 	for _, limit := range statedLimits(t) {
-		p, constant := probes[limit.what], constants[limit.what]
+		p, other := probes[limit.what], elsewhere[limit.what]
 		delete(probes, limit.what)
-		delete(constants, limit.what)
+		delete(elsewhere, limit.what)
 		t.Run(limit.what, func(t *testing.T) {
 			t.Parallel()
 			switch {
+			case strings.HasSuffix(limit.what, "†") && !longSoak() && p.try != nil:
+				t.Skip("`make soak` tries it")
 			case p.try != nil:
-				p.straddle(t, limit)
-			case constant != "":
-				is.New(t).Equal(valueOf(t, constant), limit.value)
+				p.straddle(newRig(t), limit)
+			case !declared[other.test]:
+				t.Errorf("the page states it, and there is no probe and no test %q", other.test)
 			default:
-				t.Error("the page states it, and nothing checks it")
+				is.New(t).Equal(other.figures(t), limit.figures)
 			}
 		})
 	}
-	if len(probes)+len(constants) > 0 {
-		t.Errorf("the page does not state these: %v %v", probes, constants)
+	if len(probes)+len(elsewhere) > 0 {
+		t.Errorf("the page does not state these: %v %v", probes, elsewhere)
 	}
 }
 
-func (p probe) straddle(t *testing.T, limit statedLimit) {
-	r := newRig(t)
-	if said := p.try(r, limit.value-p.slack); said != "" {
+func (p probe) straddle(r *rig, limit statedLimit) {
+	t := r.t
+	if said := p.try(r, limit.figures[0]-p.slack); said != "" {
 		t.Errorf("at the limit: %.600s", said)
 	}
-	if said := p.try(r, limit.value+p.slack+1); said == "" || !strings.Contains(said, limit.past) {
+	if said := p.try(r, limit.figures[0]+p.slack+1); said == "" || !strings.Contains(said, limit.past) {
 		t.Errorf("past the limit, want %s: %.600q", limit.past, said)
 	}
 	if r.daemon != nil {
@@ -149,6 +182,13 @@ func TestLimitsOnMemoryBite(t *testing.T) {
 	r, document := newRig(t), padded(`{"id": "a", "title": "A", "description": "%s"}`, 8<<20)
 	_, stderr, code := capped(r.shell, 48<<20).piping(document).text("task", "validate", "--input", "-")
 	is.New(t).True(code != 0 && strings.Contains(stderr, "memory"))
+}
+
+func TestLimitsLeaveFilesForTheSockets(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.brokered("--nofile=401") // Go keeps one back
+	probe{try: probeVisitors}.straddle(r, statedLimit{figures: []int{300}, past: "waits"})
 }
 
 // Input with no end is refused as soon as it is past the limit.

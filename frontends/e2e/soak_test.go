@@ -34,6 +34,9 @@ import (
 
 var soakTime = flag.Duration("soak", 20*time.Second, "how long TestSoak runs")
 
+// longSoak reports whether there is time for what is too slow for CI.
+func longSoak() bool { return *soakTime >= 5*time.Minute }
+
 // smallDisk is a folder with a file system of its own.
 type smallDisk struct {
 	t   *testing.T
@@ -195,7 +198,7 @@ func (s *soak) endure(span time.Duration, fullDisks int) {
 // `make soak` runs it for twenty minutes.
 func TestSoak(t *testing.T) {
 	t.Parallel()
-	long := *soakTime >= 5*time.Minute
+	long := longSoak()
 	is, s, began := is.New(t), newSoak(t, long), time.Now()
 	var done atomic.Bool
 	var wg sync.WaitGroup

@@ -3,42 +3,24 @@ package architecture
 import (
 	"io/fs"
 	"os"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/matryer/is"
 
 	"github.com/mosaicstack/mosaic/capability/rails"
+	"github.com/mosaicstack/mosaic/frontends/internal/manual"
 )
 
 var project = os.DirFS("../../..")
 
-// declaredTests returns every test as the last folder of its package, a dot, and its name.
-func declaredTests(t *testing.T) map[string]bool {
-	declared, declaration := map[string]bool{}, regexp.MustCompile(`(?m)^func ((?:Test|Fuzz)\w+)\(`)
-	is.New(t).NoErr(fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".build" {
-			return fs.SkipDir
-		}
-		if err != nil || !strings.HasSuffix(name, "_test.go") {
-			return err
-		}
-		source, err := fs.ReadFile(project, name)
-		for _, match := range declaration.FindAllSubmatch(source, -1) {
-			declared[path.Base(path.Dir(name))+"."+string(match[1])] = true
-		}
-		return err
-	}))
-	return declared
-}
-
 func TestEveryTestThatTheRequirementsNameExists(t *testing.T) {
 	page, err := fs.ReadFile(project, "docs/requirements.md")
 	is.New(t).NoErr(err)
-	declared, named := declaredTests(t), regexp.MustCompile(`[\w.]*\b(Test|Fuzz)[A-Z]\w*`).FindAllString(string(page), -1)
+	declared, err := manual.DeclaredTests(project)
+	is.New(t).NoErr(err)
+	named := regexp.MustCompile(`[\w.]*\b(Test|Fuzz)[A-Z]\w*`).FindAllString(string(page), -1)
 	is.New(t).True(len(named) > 100)
 	for _, name := range named {
 		if !declared[name] {

@@ -32,6 +32,8 @@ type Daemon struct {
 	Operator registry.Host
 	// LogPath is the file that gets the daemon's log.
 	LogPath string
+	// Launcher, if set, is a command that becomes mosaicd, such as prlimit.
+	Launcher []string
 	// Process is the last one started.
 	Process *os.Process
 
@@ -67,7 +69,8 @@ func (d *Daemon) Start(ctx context.Context, flags ...string) error {
 		return err
 	}
 	defer log.Close()
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "mosaicd", slices.Concat([]string{"serve", "--state", string(d.State), "--listen", "off"}, flags)...)
+	args := slices.Concat(d.Launcher, []string{"mosaicd", "serve", "--state", string(d.State), "--listen", "off"}, flags)
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), args[0], args[1:]...)
 	out, err := os.Create(d.LogPath + ".out")
 	if err != nil {
 		return err
