@@ -30,7 +30,7 @@ type Bound struct {
 
 // Bind decodes and validates a call. It reports every problem that it finds.
 func (d *Definition) Bind(req envelope.Request, input envelope.Input) (*Bound, error) {
-	return d.bind(req, input, validate)
+	return bind(d, req, input, validate)
 }
 
 // Rebind restores a call from the ledger, which keeps no private input: each text
@@ -42,10 +42,10 @@ func (d *Definition) Rebind(req envelope.Request, withheld []string) (*Bound, er
 			input[name] = jsontext.Value(`"` + placeholder + `"`)
 		}
 	}
-	return d.bind(req, input, func(*Definition, reflect.Value) error { return nil })
+	return bind(d, req, input, func(*Definition, reflect.Value) error { return nil })
 }
 
-func (d *Definition) bind(req envelope.Request, input envelope.Input, check func(*Definition, reflect.Value) error) (*Bound, error) {
+func bind(d *Definition, req envelope.Request, input envelope.Input, check func(*Definition, reflect.Value) error) (*Bound, error) {
 	b := &Bound{Definition: d, in: reflect.New(d.In)}
 	problems := slices.Concat(
 		misplaced(d, Target, req.Target), misplaced(d, Argument, req.Arguments), misplaced(d, Input, input))

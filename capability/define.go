@@ -22,8 +22,12 @@ type Definition struct {
 	// In, Out and Port are the types of the handler's input, output and port.
 	In, Out, Port reflect.Type
 
-	fields func() []Field
-	run    runner
+	handler any
+	// stepwise says that the handler takes a *Write, and makes its own steps.
+	stepwise bool
+
+	described sync.Once
+	fields    []Field
 }
 
 // Entry is anything that a catalog can hold: any Capability.
@@ -35,7 +39,10 @@ type Entry interface {
 func (d *Definition) Erased() *Definition { return d }
 
 // Fields returns the fields of the input, in order. The caller must not change them.
-func (d *Definition) Fields() []Field { return d.fields() }
+func (d *Definition) Fields() []Field {
+	d.described.Do(func() { d.fields = fieldsOf(d.In) })
+	return d.fields
+}
 
 // Field returns the input's field with the given name.
 func (d *Definition) Field(name string) (Field, bool) {
@@ -62,49 +69,44 @@ type Capability[In, Out any] struct {
 // Define is meant for package-level variables: it does no reflection, and it panics
 // on a malformed spec.
 func Define[P, In, Out any](spec Spec, handler func(ctx context.Context, port P, in In) (Out, error)) Capability[In, Out] {
-	run := func(ctx context.Context, _ *Write, port, in any) (any, error) {
-		return handler(ctx, port.(P), *in.(*In))
-	}
-	return Capability[In, Out]{define(spec, reflect.TypeFor[P](), reflect.TypeFor[In](), reflect.TypeFor[Out](), asOneStep(spec.ID, run))}
-}
-
-// runner is a handler with its types erased. All that can be is written for it, and not for
-// each handler's types, since that would be compiled once for every capability.
-type runner func(ctx context.Context, w *Write, port, in any) (any, error)
-
-// asOneStep makes the whole of a mutation's handler its one write.
-func asOneStep(name string, run runner) runner {
-	return func(ctx context.Context, w *Write, port, in any) (any, error) {
-		if w == nil {
-			return run(ctx, nil, port, in)
-		}
-		return Once(ctx, w, Step[None, jsontext.Value]{Name: name, Send: func(ctx context.Context, _ None) (jsontext.Value, error) {
-			out, err := run(ctx, nil, port, in)
-			data, marshalErr := json.Marshal(out, OutputOptions)
-			return data, cmp.Or(err, marshalErr)
-		}})
-	}
+	return Capability[In, Out]{define(spec, handler, false)}
 }
 
 // DefineWrite declares a mutation whose handler makes each of its writes through
 // [Once]. The engine runs that same handler to send, to resume, to reconcile and for
 // a dry run, so outside Once it may only read.
 func DefineWrite[P, In, Out any](spec Spec, handler func(ctx context.Context, w *Write, port P, in In) (Out, error)) Capability[In, Out] {
-	run := func(ctx context.Context, w *Write, port, in any) (any, error) {
-		return handler(ctx, w, port.(P), *in.(*In))
-	}
-	return Capability[In, Out]{define(mutation(spec), reflect.TypeFor[P](), reflect.TypeFor[In](), reflect.TypeFor[Out](), run)}
+	return Capability[In, Out]{define(spec, handler, true)}
 }
 
-func mutation(spec Spec) Spec {
-	if !spec.Mutates() {
+// define erases the handler's types, which its caller's signature has checked. Code that kept
+// them would be compiled once for each capability, and add a megabyte to the program.
+func define(spec Spec, handler any, stepwise bool) *Definition {
+	if stepwise && !spec.Mutates() {
 		panic("capability: DefineWrite needs a mutation, but " + spec.ID + " is a read")
 	}
-	return spec
+	t := reflect.TypeOf(handler)
+	return &Definition{Spec: complete(spec), Port: t.In(t.NumIn() - 2), In: t.In(t.NumIn() - 1), Out: t.Out(0), handler: handler, stepwise: stepwise}
 }
 
-func define(spec Spec, port, in, out reflect.Type, run runner) *Definition {
-	return &Definition{Spec: complete(spec), In: in, Out: out, Port: port, run: run, fields: sync.OnceValue(func() []Field { return fieldsOf(in) })}
+// run calls the handler. w is nil for a read.
+func (d *Definition) run(ctx context.Context, w *Write, port, in reflect.Value) (any, error) {
+	call := func(args ...reflect.Value) (any, error) {
+		results := reflect.ValueOf(d.handler).Call(args)
+		err, _ := results[1].Interface().(error)
+		return results[0].Interface(), err
+	}
+	switch {
+	case d.stepwise:
+		return call(reflect.ValueOf(ctx), reflect.ValueOf(w), port, in)
+	case w == nil:
+		return call(reflect.ValueOf(ctx), port, in)
+	}
+	return Once(ctx, w, Step[None, jsontext.Value]{Name: d.ID, Send: func(ctx context.Context, _ None) (jsontext.Value, error) {
+		out, err := call(reflect.ValueOf(ctx), port, in)
+		data, marshalErr := json.Marshal(out, OutputOptions)
+		return data, cmp.Or(err, marshalErr)
+	}})
 }
 
 func complete(s Spec) Spec {

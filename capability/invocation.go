@@ -3,6 +3,7 @@ package capability
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -57,7 +58,7 @@ func (b *Bound) Run(ctx context.Context, call *Invocation, w *Write) (any, error
 	if err != nil {
 		return nil, err
 	}
-	return b.run(ctx, w, port, b.in.Interface())
+	return b.run(ctx, w, reflect.ValueOf(port), b.in.Elem())
 }
 
 // TargetText returns a target field as text, or "" if it is absent.
