@@ -76,9 +76,10 @@ func (f Field) Max() string {
 const DryRun = "dryRun"
 
 func fieldsOf(t reflect.Type) []Field {
-	var fields []Field
+	flat := Flatten(t)
+	fields := make([]Field, 0, len(flat))
 	flag := "input" // the first input field is read from --input
-	for _, sf := range Flatten(t) {
+	for _, sf := range flat {
 		f := newField(sf)
 		if f.Name == "" || f.Name == DryRun || f.Kind == "" {
 			panic(fmt.Sprintf("capability: %s.%s needs a json name, a role, and a type that suits the role", t, sf.Name))
@@ -94,14 +95,14 @@ func fieldsOf(t reflect.Type) []Field {
 
 // Flatten returns the exported fields of a struct and of those that it embeds, even
 // where one's Go name hides another's.
-func Flatten(t reflect.Type) (fields []reflect.StructField) {
-	for i := range t.NumField() {
-		switch sf := t.Field(i); {
+func Flatten(t reflect.Type) []reflect.StructField { return appendFields(nil, t, nil) }
+
+// appendFields adds the fields of t, which is embedded at index.
+func appendFields(fields []reflect.StructField, t reflect.Type, index []int) []reflect.StructField {
+	for sf := range t.Fields() {
+		switch sf.Index = slices.Concat(index, sf.Index); {
 		case sf.Anonymous && sf.Type.Kind() == reflect.Struct:
-			for _, inner := range Flatten(sf.Type) {
-				inner.Index = append([]int{i}, inner.Index...)
-				fields = append(fields, inner)
-			}
+			fields = appendFields(fields, sf.Type, sf.Index)
 		case sf.IsExported():
 			fields = append(fields, sf)
 		}

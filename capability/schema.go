@@ -2,10 +2,12 @@ package capability
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,11 +19,7 @@ import (
 
 // SchemaOf returns the JSON Schema of t as mosaic marshals it.
 func SchemaOf(t reflect.Type) *jsonschema.Schema {
-	special := map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[time.Time]():      {Type: "string", Format: "date-time"},
-		reflect.TypeFor[[]byte]():         {Type: "string", ContentEncoding: "base64"},
-		reflect.TypeFor[jsontext.Value](): {Description: "Any JSON value"},
-	}
+	special := maps.Clone(standardSchemas())
 	ownSchemas(t, special, map[reflect.Type]bool{})
 	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: special})
 	if err != nil {
@@ -29,6 +27,14 @@ func SchemaOf(t reflect.Type) *jsonschema.Schema {
 	}
 	return schema
 }
+
+var standardSchemas = sync.OnceValue(func() map[reflect.Type]*jsonschema.Schema {
+	return map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[time.Time]():      {Type: "string", Format: "date-time"},
+		reflect.TypeFor[[]byte]():         {Type: "string", ContentEncoding: "base64"},
+		reflect.TypeFor[jsontext.Value](): {Description: "Any JSON value"},
+	}
+})
 
 // Schemer is implemented by a type whose JSON does not follow from its fields.
 type Schemer interface {
@@ -45,8 +51,10 @@ func ownSchemas(t reflect.Type, into map[reflect.Type]*jsonschema.Schema, seen m
 		into[t] = reflect.Zero(t).Interface().(Schemer).JSONSchema()
 	case kind == reflect.Struct:
 		seen[t] = true
-		for _, sf := range Flatten(t) {
-			ownSchemas(sf.Type, into, seen)
+		for sf := range t.Fields() {
+			if sf.IsExported() || sf.Anonymous {
+				ownSchemas(sf.Type, into, seen)
+			}
 		}
 	}
 }

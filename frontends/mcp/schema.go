@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"errors"
 	"reflect"
 	"sync"
 
@@ -9,15 +10,27 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// keywords is a schema without its methods.
-type keywords jsonschema.Schema
+// usual holds the few keywords that nearly every schema keeps to.
+type usual struct {
+	Type        any                           `json:"type"` // one name, or several
+	Description string                        `json:"description"`
+	Format      string                        `json:"format"`
+	Default     jsontext.Value                `json:"default"`
+	Enum        []any                         `json:"enum"`
+	Minimum     *float64                      `json:"minimum"`
+	Maximum     *float64                      `json:"maximum"`
+	Items       *jsonschema.Schema            `json:"items"`
+	Properties  map[string]*jsonschema.Schema `json:"properties"`
+	Required    []string                      `json:"required"`
+	Others      *jsonschema.Schema            `json:"additionalProperties"`
+}
 
 var schemaOptions = sync.OnceValue(func() json.Options {
 	return json.JoinOptions(json.OmitZeroStructFields(true), json.Deterministic(true), json.WithMarshalers(json.MarshalToFunc(encodeSchema)))
 })
 
-// flatten marshals a schema in one pass. The library's own method encodes each level
-// again for every level above it, which was most of the time that a list of tools took.
+// flatten marshals a schema in one pass. The library's own method goes through some sixty keywords,
+// and encodes each level again for every level above it, which would be most of a list's time.
 func flatten(schema *jsonschema.Schema) jsontext.Value {
 	raw, _ := json.Marshal(schema, schemaOptions()) // a schema that the kernel built always marshals
 	return raw
@@ -25,20 +38,32 @@ func flatten(schema *jsonschema.Schema) jsontext.Value {
 
 func encodeSchema(enc *jsontext.Encoder, s *jsonschema.Schema) error {
 	switch {
-	case reflect.ValueOf(s).Elem().IsZero():
+	case empty(s):
 		return enc.WriteToken(jsontext.True)
-	case s.Not != nil && reflect.ValueOf(s.Not).Elem().IsZero():
+	case s.Not != nil && empty(s.Not):
 		return enc.WriteToken(jsontext.False)
 	}
-	whole := struct {
-		Type any `json:"type"` // one name, or several
-		*keywords
-		Items *jsonschema.Schema `json:"items"`
-	}{keywords: (*keywords)(s), Items: s.Items}
-	if s.Type != "" {
-		whole.Type = s.Type
-	} else if s.Types != nil {
-		whole.Type = s.Types
+	rest := *s
+	u := usual{
+		Description: take(&rest.Description), Format: take(&rest.Format), Default: jsontext.Value(take(&rest.Default)), Enum: take(&rest.Enum),
+		Minimum: take(&rest.Minimum), Maximum: take(&rest.Maximum), Items: take(&rest.Items),
+		Properties: take(&rest.Properties), Required: take(&rest.Required), Others: take(&rest.AdditionalProperties),
 	}
-	return json.MarshalEncode(enc, &whole)
+	if s.Type != "" {
+		u.Type = take(&rest.Type)
+	} else if s.Types != nil {
+		u.Type = take(&rest.Types)
+	}
+	if rest.PropertyOrder = nil; !empty(&rest) {
+		return errors.ErrUnsupported // which leaves this level to the library
+	}
+	return json.MarshalEncode(enc, &u)
+}
+
+func empty(s *jsonschema.Schema) bool { return reflect.ValueOf(s).Elem().IsZero() }
+
+// take returns what a field holds, and clears it.
+func take[T any](field *T) (value T) {
+	value, *field = *field, value
+	return value
 }

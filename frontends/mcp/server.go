@@ -30,7 +30,8 @@ type Config struct {
 type server struct {
 	invoker capability.Invoker
 	byName  map[string]*capability.Definition
-	tools   sync.Map // a *sdk.Tool for each definition that has been listed
+	// inputs and outputs hold the schemas that have been listed, by definition and by type.
+	inputs, outputs sync.Map
 }
 
 // NewServer returns a server, to be run on any of the SDK's transports. Its list of
@@ -99,21 +100,11 @@ func (s *server) list(ctx context.Context, invoker capability.Invoker) ([]*sdk.T
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	tools := make([]*sdk.Tool, len(allowed.Data.Items))
-	var wg sync.WaitGroup
-	for i, item := range allowed.Data.Items {
+	var offered []*capability.Definition
+	for _, item := range allowed.Data.Items {
 		if d := s.byName[capability.ToolName(item.ID)]; d != nil {
-			wg.Go(func() { tools[i] = s.tool(d) })
+			offered = append(offered, d)
 		}
 	}
-	wg.Wait()
-	return slices.DeleteFunc(tools, func(tool *sdk.Tool) bool { return tool == nil }), nil
-}
-
-func (s *server) tool(d *capability.Definition) *sdk.Tool {
-	tool, ok := s.tools.Load(d)
-	if !ok {
-		tool, _ = s.tools.LoadOrStore(d, describe(d))
-	}
-	return tool.(*sdk.Tool)
+	return capability.Each(offered, s.tool)
 }

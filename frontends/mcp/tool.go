@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,18 +15,28 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
-func describe(d *capability.Definition) *sdk.Tool {
+func (s *server) tool(d *capability.Definition) (*sdk.Tool, error) {
 	return &sdk.Tool{
-		Name: capability.ToolName(d.ID), Description: d.Purpose(), InputSchema: flatten(d.FlatSchema()),
-		// The rest of the envelope is the same for every tool, and clients pay for each byte.
-		OutputSchema: flatten(&jsonschema.Schema{Type: "object", Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
-			"status": {Type: "string"}, "data": d.OutputSchema(),
-		}}),
+		Name: capability.ToolName(d.ID), Description: d.Purpose(), InputSchema: cached(&s.inputs, d, d.FlatSchema),
+		OutputSchema: cached(&s.outputs, d.Out, func() *jsonschema.Schema {
+			// The rest of the envelope is the same for every tool, and clients pay for each byte.
+			return &jsonschema.Schema{Type: "object", Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
+				"status": {Type: "string"}, "data": d.OutputSchema(),
+			}}
+		}),
 		Annotations: &sdk.ToolAnnotations{
 			ReadOnlyHint: !d.Mutates(), DestructiveHint: &d.Destructive,
 			IdempotentHint: d.Idempotency == capability.ProviderNative, OpenWorldHint: new(d.Credential != capability.NoCredential),
 		},
+	}, nil
+}
+
+func cached[K comparable](texts *sync.Map, key K, schema func() *jsonschema.Schema) jsontext.Value {
+	text, ok := texts.Load(key)
+	if !ok {
+		text, _ = texts.LoadOrStore(key, flatten(schema()))
 	}
+	return text.(jsontext.Value)
 }
 
 // call leaves the decision to the engine even for a tool that was not listed, so that a
