@@ -28,8 +28,8 @@ func (t Toolshed) Skill(ctx context.Context, idOrName string) (playbook.Skill, e
 }
 
 // Skills implements playbook.Shelf.
-func (t Toolshed) Skills(ctx context.Context) ([]playbook.Skill, error) {
-	return query(ctx, t.db, scanSkill, `SELECT id, name, enabled, description, updated_at, '' FROM skills ORDER BY name`)
+func (t Toolshed) Skills(ctx context.Context, limit int) ([]playbook.Skill, error) {
+	return query(ctx, t.db, bounded(scanSkill), `SELECT id, name, enabled, description, updated_at, '' FROM skills ORDER BY name LIMIT $1`, limit)
 }
 
 // AddSkill implements playbook.Shelf.

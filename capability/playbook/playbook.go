@@ -30,8 +30,8 @@ type Skill struct {
 // Shelf stores skills. Each is found by its id or its name, or is NotFound.
 type Shelf interface {
 	Skill(ctx context.Context, idOrName string) (Skill, error)
-	// Skills returns them all by name, without their content.
-	Skills(ctx context.Context) ([]Skill, error)
+	// Skills returns up to limit of them by name, without their content.
+	Skills(ctx context.Context, limit int) ([]Skill, error)
 	// AddSkill reports whether the name was free.
 	AddSkill(ctx context.Context, skill Skill) (bool, error)
 	ChangeSkill(ctx context.Context, idOrName string, change func(*Skill)) (Skill, error)
@@ -45,7 +45,7 @@ func NotFound() error {
 
 // Advertise returns the part of the agent's instructions that names the enabled skills.
 func Advertise(ctx context.Context, shelf Shelf) string {
-	skills, _ := shelf.Skills(ctx) // a store that is down fails the reply anyway
+	skills, _ := shelf.Skills(ctx, capability.MaxItems) // a store that is down fails the reply anyway
 	var lines strings.Builder
 	for _, skill := range skills {
 		if skill.Enabled {
@@ -80,8 +80,8 @@ func changing(verb, route, summary, example string) capability.Spec {
 // List lists the skills.
 var List = capability.Define(reading("list", "GET /api/skills", "List the installed skills", ""),
 	func(ctx context.Context, shelf Shelf, in capability.Page) (capability.List[Skill], error) {
-		skills, err := shelf.Skills(ctx)
-		return capability.Paged(skills, in), err
+		skills, err := shelf.Skills(ctx, in.Max()+1)
+		return capability.Peeked(skills, in), err
 	})
 
 // Ref names a skill.
