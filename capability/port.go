@@ -35,11 +35,16 @@ func (ports Ports) open(ctx context.Context, call *Invocation, want reflect.Type
 		return None{}, nil
 	}
 	for _, p := range slices.Backward(ports) {
-		if p.supplies == want || want.Kind() == reflect.Interface && p.supplies.Implements(want) {
+		if p.fits(want) {
 			return p.open(ctx, call)
 		}
 	}
 	return nil, envelope.Unavailable.New("adapter.missing", "nothing here supplies the port %s; add a capability.Provider for it", want)
+}
+
+// fits counts the methods first, since comparing them by name for each provider would show in a call's time.
+func (p Provider) fits(want reflect.Type) bool {
+	return p.supplies == want || want.Kind() == reflect.Interface && p.supplies.NumMethod() >= want.NumMethod() && p.supplies.Implements(want)
 }
 
 // Open opens another port for the same call, for a provider that builds on others.
