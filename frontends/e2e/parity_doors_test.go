@@ -21,7 +21,6 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/frontends/app"
 	"github.com/mosaicstack/mosaic/frontends/cli"
-	"github.com/mosaicstack/mosaic/frontends/mcp"
 	"github.com/mosaicstack/mosaic/registry"
 	"github.com/mosaicstack/mosaic/transport/httpx"
 	"github.com/mosaicstack/mosaic/transport/socket"
@@ -117,7 +116,7 @@ func (p passage) mcp() (res envelope.Raw) {
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "parity"}, nil).Connect(p.t.Context(), &sdk.IOTransport{Reader: fromServer, Writer: toServer}, nil)
 	is.NoErr(err)
 	defer session.Close()
-	result, err := session.CallTool(p.t.Context(), &sdk.CallToolParams{Name: mcp.ToolName(p.ID), Arguments: arguments})
+	result, err := session.CallTool(p.t.Context(), &sdk.CallToolParams{Name: capability.ToolName(p.ID), Arguments: arguments})
 	is.NoErr(err)
 	text, _ := json.Marshal(result.StructuredContent)
 	is.NoErr(json.Unmarshal(text, &res))

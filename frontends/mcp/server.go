@@ -59,9 +59,6 @@ func NewServer(config Config) (*sdk.Server, error) {
 	return server, nil
 }
 
-// ToolName returns the name of the tool for a capability's id.
-func ToolName(id string) string { return capability.ToolName(id) }
-
 func narrow(catalog capability.Catalog, only []string) ([]*capability.Definition, error) {
 	tools := slices.DeleteFunc(slices.Clone(catalog.All()), func(d *capability.Definition) bool { return d.NotATool })
 	below := func(d *capability.Definition, prefix string) bool { return strings.HasPrefix(d.ID+".", prefix+".") }
