@@ -46,9 +46,11 @@ e2e: build
 	go test -tags e2e -count=1 -timeout 18m -run '$(RUN)' ./frontends/e2e/... ./adapter/llm
 
 # ONLY narrows the suites, as in: make bench ONLY=issues
+# How a program came into the page cache moves its start by a millisecond or two, so each is dropped from it first.
 bench: build
 	.ci/tools bench
 	@CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o .build/bin/ ./frontends/bench/bare
+	@for program in mosaic mosaicd bare tea node rg; do file=$$(command -v $$program) && sync "$$file" && dd if="$$file" iflag=nocache count=0 status=none; done
 	@go run ./frontends/bench $(ONLY)
 
 lint:

@@ -51,7 +51,7 @@ func forge(b *bench) {
 	owner := as(giteatest.Admin, server.NewRepo(b))
 	owner.time(runVerbs(owner.repo)...)
 	as(giteatest.Bob, alice.repo).time(verb{
-		name: "pr review", ours: "git pr review 1 {repo} --verdict approve --head " + sha, teas: "pulls approve {tea} 1", rounds: 9,
+		name: "pr review", ours: "git pr review 1 {repo} --verdict approve --head " + sha, teas: "pulls approve {tea} 1", rounds: 15,
 		bare: "GET ~/pulls/1 GET /user GET ~/pulls/1/reviews POST ~/pulls/1/reviews", body: `{"event":"APPROVED","commit_id":"` + sha + `"}`,
 	})
 	alice.time(issueVerbs(alice.repo)...)
@@ -74,7 +74,7 @@ func forge(b *bench) {
 func (r race) time(verbs ...verb) {
 	name := r.repo.FullName()
 	for _, v := range verbs {
-		v.rounds = cmp.Or(v.rounds, 21)
+		v.rounds = cmp.Or(v.rounds, 61)
 		t := rested(v.pause, v.rounds,
 			v.job(r.ours, 0, "mosaic "+strings.Replace(v.ours, "{repo}", "--repo "+name, 1)+" --format json"),
 			v.job(r.peers, 1, "tea "+strings.NewReplacer("{tea}", "-l home -r "+name, "{name}", name).Replace(v.teas)),

@@ -145,15 +145,15 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 			bare: "GET ~/issues/2 POST ~/issues/2/comments", body: `{"body":"Seen"}`,
 		},
 		{
-			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 9, pause: afterWrite,
+			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 21, pause: afterWrite,
 			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"closed"}`,
 		},
 		{
-			name: "pr reopen", ours: "git pr reopen {x} {repo}", teas: "pulls reopen {tea} {x}", fresh: closed, rounds: 5, pause: afterWrite,
+			name: "pr reopen", ours: "git pr reopen {x} {repo}", teas: "pulls reopen {tea} {x}", fresh: closed, rounds: 21, pause: afterWrite,
 			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"open"}`,
 		},
 		{
-			name: "pr create", ours: "git pr create {repo} --head {x} --base main --title T", teas: "pulls create {tea} --head {x} --base main -t T", fresh: branch, rounds: 5,
+			name: "pr create", ours: "git pr create {repo} --head {x} --base main --title T", teas: "pulls create {tea} --head {x} --base main -t T", fresh: branch, rounds: 11,
 			bare: "GET ~/branches/{x} GET ~/branches/main POST ~/pulls", body: `{"title":"T","head":"{x}","base":"main"}`,
 		},
 	}
@@ -163,7 +163,7 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 func mergeVerb(repo *giteatest.Repo) verb {
 	const look = "GET ~/pulls/{x} GET ~/branches/main "
 	return verb{
-		name: "pr merge, through mosaicd", ours: "git pr merge {x} {repo} --head {sha}", teas: "pulls merge {tea} {x}", rounds: 5,
+		name: "pr merge, through mosaicd", ours: "git pr merge {x} {repo} --head {sha}", teas: "pulls merge {tea} {x}", rounds: 11,
 		bare: look + "GET ~/pulls/{x}/reviews GET ~/commits/{sha}/status POST ~/pulls/{x}/merge " + look, body: `{"Do":"merge","head_commit_id":"{sha}"}`,
 		fresh: func(i int) (string, string) {
 			head, base := fmt.Sprint("head-", i), fmt.Sprint("base-", i)
