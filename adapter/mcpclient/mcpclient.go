@@ -73,10 +73,6 @@ func (w watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func tooLarge(status envelope.Status, server bridge.Server, next string) error {
-	return status.New("mcp.too_large", "the MCP server %s sent more than %d MiB in one reply; %s", server.Name, maxReply>>20, next)
-}
-
 func (c Client) connect(ctx context.Context, server bridge.Server, token redact.Secret, overlong *atomic.Bool) (*sdk.ClientSession, error) {
 	client := *c.HTTP
 	home, _ := url.Parse(server.URL) // it was checked when it was added
@@ -106,7 +102,7 @@ func (c Client) Tools(ctx context.Context, server bridge.Server, token redact.Se
 	defer session.Close()
 	for tool, err := range session.Tools(ctx, nil) {
 		if err != nil && overlong.Load() {
-			return nil, tooLarge(envelope.Unavailable, server, "have it list its tools in smaller pages")
+			return nil, envelope.Unavailable.New("mcp.too_large", "the MCP server %s sent more than %d MiB of tools at once; have it list them in pages", server.Name, maxReply>>20)
 		}
 		if err != nil {
 			return nil, unreachable(server, err)
@@ -163,7 +159,7 @@ func (c Client) Call(ctx context.Context, server bridge.Server, token redact.Sec
 		return out, envelope.Failed.New("mcp.refused", "%s refused the call; see `mosaic mcp tool list`", server.Name).Quoting(refused.Message)
 	}
 	if err != nil && overlong.Load() {
-		return out, tooLarge(envelope.Uncertain, server, "the tool has run, so check what it did, and then ask it for less")
+		return out, envelope.Uncertain.New("mcp.too_large", "the tool has run, but %s sent more than %d MiB; check what it did, and then ask it for less", server.Name, maxReply>>20)
 	}
 	if err != nil {
 		return out, envelope.Uncertain.New("mcp.no_reply", "the call went to %s, but no result came", server.Name).Quoting(err.Error())

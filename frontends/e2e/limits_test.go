@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func newRig(t *testing.T) *rig {
 // brokered returns the daemon. The first call starts it, with any more of prlimit's flags.
 func (r *rig) brokered(limits ...string) *deployment {
 	if r.daemon == nil {
-		limit := func(d *launch.Daemon) { d.Launcher = append(capped(r.shell, mosaicdMemory).launcher, limits...) }
+		limit := func(d *launch.Daemon) { d.Launcher = slices.Concat(capped(r.shell, mosaicdMemory).launcher, limits) }
 		r.daemon = new(deployBefore(r.shell, limit, "--listen", "127.0.0.1:0"))
 	}
 	return r.daemon
