@@ -161,7 +161,7 @@ func (r *rig) connect(n int, network, address string) (said string) {
 func probeVisitors(r *rig, n int) string {
 	var files syscall.Rlimit
 	is.New(r.t).NoErr(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
-	if need := uint64(n*4/3 + 2); files.Max < need {
+	if need := uint64(n*4/3 + 4); files.Max < need {
 		r.t.Skipf("this needs %d open files, and `ulimit -Hn` is %d", need, files.Max)
 	}
 	return r.connect(n, "tcp", strings.TrimPrefix(r.brokered().URL(), "http://"))

@@ -188,7 +188,7 @@ func TestLimitsOnMemoryBite(t *testing.T) {
 func TestLimitsLeaveFilesForTheSockets(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.brokered("--nofile=401") // Go keeps one back
+	r.brokered("--nofile=400")
 	probe{try: probeVisitors}.straddle(r, statedLimit{figures: []int{300}, past: "waits"})
 }
 
