@@ -39,7 +39,7 @@ func (r repo) blobs(ctx context.Context, objects []string, each func(i int, cont
 
 func readBlob(out *bufio.Reader) ([]byte, error) {
 	var object string
-	var size int
+	var size uint
 	if _, err := fmt.Fscanf(out, "%s blob %d\n", &object, &size); err != nil {
 		return nil, err
 	}
@@ -47,6 +47,6 @@ func readBlob(out *bufio.Reader) ([]byte, error) {
 	if _, err := io.ReadFull(out, content); err != nil {
 		return nil, err
 	}
-	_, err := out.Discard(size - len(content) + len("\n"))
+	_, err := out.Discard(int(size) - len(content) + len("\n"))
 	return content, err
 }

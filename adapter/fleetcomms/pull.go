@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mosaicstack/mosaic/adapter/mailbox"
 )
@@ -66,8 +68,12 @@ func (r reader) remoteTips(ctx context.Context) (all tips, err error) {
 func parseTips(out string, err error) (tips, error) {
 	all := tips{}
 	for line := range strings.Lines(out) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			all[fields[1]] = fields[0]
+		// A name may hold any space but ASCII's, and bytes that JSON would not keep.
+		if commit, name, ok := strings.Cut(strings.TrimSuffix(line, "\n"), "\t"); ok {
+			if !utf8.ValidString(name) {
+				name = strconv.Quote(name)
+			}
+			all[name] = commit
 		}
 	}
 	return all, err
@@ -77,7 +83,7 @@ func (r reader) catchUp(ctx context.Context, seen tips) error {
 	if _, err := r.git(ctx, "", "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--", r.url, "+refs/heads/*:refs/heads/*"); err != nil {
 		return err
 	}
-	now, err := parseTips(r.git(ctx, "", "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"))
+	now, err := parseTips(r.git(ctx, "", "for-each-ref", "--format=%(objectname)\t%(refname)", "refs/heads"))
 	if err != nil {
 		return err
 	}
