@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -57,16 +59,22 @@ func spellings(forge *url.URL, remotes []string) (prefixes []string) {
 	return prefixes
 }
 
-// remotesOf returns the URLs in the configuration of the checkout at dir. It does not run git,
-// because that file is a seat's to write.
+// remotesOf returns the URLs in the configuration of the checkout at dir. That file is a seat's
+// to write, so git gets it only as text to parse: outside the checkout, and following no include.
 func remotesOf(dir string) (urls []string) {
 	if dir == "" {
 		return nil
 	}
-	for line := range strings.Lines(string(head(filepath.Join(dir, ".git", "config"), maxGitConfig))) {
-		key, value, _ := strings.Cut(line, "=")
-		if key = strings.ToLower(strings.TrimSpace(key)); (key == "url" || key == "pushurl") && len(urls) < maxRemotes {
-			urls = append(urls, strings.Trim(value, " \t\r\n\""))
+	text := head(filepath.Join(dir, ".git", "config"), maxGitConfig)
+	if !bytes.Contains(bytes.ToLower(text), []byte("url")) {
+		return nil
+	}
+	cmd := exec.Command("git", "config", "--file", "-", "--no-includes", "--null", "--get-regexp", `\.(push)?url$`)
+	cmd.Dir, cmd.Env, cmd.Stdin = "/", []string{}, bytes.NewReader(text)
+	out, _ := cmd.Output() // what git cannot read here, it cannot use in the seat
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if _, value, ok := strings.Cut(entry, "\n"); ok && len(urls) < maxRemotes {
+			urls = append(urls, value)
 		}
 	}
 	return urls

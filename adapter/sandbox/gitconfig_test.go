@@ -42,3 +42,20 @@ func TestGitTakesEachSpellingOfAForgeToTheRelay(t *testing.T) {
 		is.Equal(git("remote", "get-url", "origin"), want)
 	}
 }
+
+func TestRemotesAreReadAsGitReadsThem(t *testing.T) {
+	is, dir := is.New(t), t.TempDir()
+	other := filepath.Join(dir, "other")
+	is.NoErr(os.Mkdir(filepath.Join(dir, ".git"), 0o700))
+	is.NoErr(os.WriteFile(other, []byte("[remote \"o\"]\nurl = elsewhere\n"), 0o600))
+	for config, want := range map[string][]string{
+		"[remote \"o\"]\n\turl = a # moved in May\n\tpushURL = \"b;c\"\n":   {"a", "b;c"},
+		"\uFEFF[remote \"o\"] URL=a\r\n[submodule \"s\"]\r\nurl = b\\\r\nc": {"a", "bc"},
+		"[remote \"o\"]\n\t; url = a\n\turl\n\tcurl = b\n":                  nil,
+		"[include]\n\tpath = " + other + "\n[remote \"o\"]\n\turl = a\n":    {"a"},
+		"[url": nil,
+	} {
+		is.NoErr(os.WriteFile(filepath.Join(dir, ".git", "config"), []byte(config), 0o600))
+		is.Equal(remotesOf(dir), want)
+	}
+}
