@@ -172,7 +172,8 @@ func (k *Keeper) pane(ctx context.Context, name string) (session seat.Session, p
 	if !listening(ctx, "unix", k.Terminal(name)) {
 		return session, 0, ctx.Err()
 	}
-	out, err := k.tmux(ctx, name, "display-message", "-p", "-t", "%0", "#{pane_pid} #{session_created} #{pane_dead} #{pane_dead_status}")
+	// After tmux 3.7, a pane whose program has ended has no pid.
+	out, err := k.tmux(ctx, name, "display-message", "-p", "-t", "%0", "#{?pane_pid,#{pane_pid},0} #{session_created} #{pane_dead} #{pane_dead_status}")
 	var created, dead int64
 	var status string
 	if n, _ := fmt.Sscan(out, &pid, &created, &dead, &status); n < 3 {
@@ -206,7 +207,7 @@ func (k *Keeper) stop(ctx context.Context, name string, grace time.Duration) err
 		signal syscall.Signal
 		wait   time.Duration
 	}{{syscall.SIGTERM, grace}, {syscall.SIGKILL, time.Second}} {
-		if session.State == seat.Running {
+		if session.State == seat.Running && pid > 0 {
 			_ = syscall.Kill(pid, step.signal) // it may have just ended
 		}
 		for end := time.Now().Add(step.wait); session.State == seat.Running && time.Now().Before(end); session, _ = k.Session(ctx, name) {

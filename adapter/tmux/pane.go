@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// paneFormat prints the fields of a pane. Names come last, since they may hold anything.
-const paneFormat = "#{pane_id} #{pane_pid} #{pane_dead} #{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y} #{?#{@mosaic-agent},1,0}" +
-	":#{pane_tty}:#{session_name}:#{pane_current_command}"
+// paneFormat prints the fields of a pane. Tabs part the names: tmux escapes one in a session's
+// name, but from 3.7a allows a colon. After 3.7 a pane whose program has ended has no pid.
+const paneFormat = "#{pane_id} #{?pane_pid,#{pane_pid},0} #{pane_dead} #{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y} #{?#{@mosaic-agent},1,0}" +
+	"\t#{pane_tty}\t#{session_name}\t#{pane_current_command}"
 
 // pane is the state of one pane.
 type pane struct {
@@ -23,12 +24,15 @@ type pane struct {
 }
 
 func parsePane(line string) (p pane, ok bool) {
-	parts := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 4)
+	parts := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 4)
 	if len(parts) < 4 {
 		return pane{}, false
 	}
 	p.tty, p.session, p.command = parts[1], parts[2], parts[3]
 	_, err := fmt.Sscanf(parts[0], "%%%d %d %d %d %d %d %d %d", &p.id, &p.pid, &p.dead, &p.modes, &p.inputOff, &p.x, &p.y, &p.marked)
+	if p.pid == 0 { // tmux calls it dead only once it has the exit status
+		p.dead = 1
+	}
 	return p, err == nil
 }
 

@@ -28,6 +28,9 @@ func parseScreen(text string, x, y int) screen {
 		for line != "" {
 			plain, sequence, _ := strings.Cut(line, "\x1b")
 			for _, r := range plain {
+				for r == '\t' && len(row)%8 != 7 { // from 3.6, tmux prints a tab for the columns that it skipped
+					row = append(row, cell{' ', current})
+				}
 				if unicode.IsSpace(r) {
 					r = ' '
 				}

@@ -62,6 +62,11 @@ func TestEnterNeedsTheLineAlone(t *testing.T) {
 	}
 }
 
+func TestATabStandsForTheColumnsThatItSkipped(t *testing.T) {
+	before, after := parseScreen(">\tdraft", 8, 0).cursorRow()
+	is.New(t).Equal([]string{before, spell(after)}, []string{">       ", "draft"})
+}
+
 func TestTellsAShellFromItsScript(t *testing.T) {
 	for command, want := range map[string]bool{
 		"": true, "-bash": true, "bash --norc -l": true, "bash -o vi": true, "bash --rcfile rc": true, "sh -s one": true, "busybox sh": true,

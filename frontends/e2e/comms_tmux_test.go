@@ -227,12 +227,12 @@ func TestTmuxLineDoesNothingInAShellThatFindsIt(t *testing.T) {
 func TestTmuxTakesOnlyExactNames(t *testing.T) {
 	t.Parallel()
 	is, site := is.New(t), newTmuxSite(t)
-	panes := []tmuxtest.Pane{site.Session("dev-10"), site.Session("site.orch")}
+	panes := []tmuxtest.Pane{site.Session("dev-10"), site.Session("site.orch"), site.Session("dev:old")}
 	for _, address := range []string{"dev-1", "dev", "dev*", "", "=dev-10", "dev-10:", "site.orch", "0", panes[0].ID} {
 		expect(t, site.orch.send(address, "hello"), envelope.Invalid)
 	}
 	is.True(strings.Contains(site.orch.send("dev-1", "hello").Diagnostics[0].Message, `did you mean "dev-10"`))
-	is.Equal(panes[0].Bytes()+panes[1].Bytes(), "")
+	is.Equal(panes[0].Bytes()+panes[1].Bytes()+panes[2].Bytes(), "")
 }
 
 func TestTmuxPicksTheAgentsPane(t *testing.T) {
