@@ -29,23 +29,25 @@ func answer(t *testing.T, host registry.Host, request string) string {
 
 func TestOnlyTheExactOriginIsAnswered(t *testing.T) {
 	for request, want := range map[string]string{
-		"protocol=https host=git.example.test":                           "stored",
-		"protocol=https\r host=GIT.example.test:443\r path=acme/w.git\r": "stored",
-		"protocol=http host=git.example.test":                            "",
-		"protocol=https host=git.example.test:8443":                      "",
-		"protocol=https host=sub.git.example.test":                       "",
-		"protocol=https host=git.example.test.other.test":                "",
-		"protocol=https host=other.test@git.example.test":                "",
-		"protocol=https host=git.example.test/":                          "",
-		"protocol=https host=git.example.test host=other.test":           "",
-		"protocol=https  host=git.example.test":                          "",
-		"protocol=https host=shared.example.test":                        "instance.ambiguous",
-		"protocol=https host=shared.example.test path=b/acme/w.git":      "of-b",
-		"protocol=https host=shared.example.test path=bb/acme/w.git":     "",
-		"protocol=https host=shared.example.test path=a/acme/w.git":      "credential.missing",
+		"protocol=https host=git.example.test":                                                                                   "stored",
+		"protocol=https\r host=GIT.example.test:443\r path=acme/w.git\r":                                                         "stored",
+		"capability[]=authtype protocol=https host=git.example.test wwwauth[]=" + strings.Repeat("a", 65535-len("wwwauth[]=\n")): "stored", // git's longest line
+		"":                                    "",
+		"protocol=http host=git.example.test": "",
+		"protocol=https host=git.example.test:8443":                  "",
+		"protocol=https host=sub.git.example.test":                   "",
+		"protocol=https host=git.example.test.other.test":            "",
+		"protocol=https host=other.test@git.example.test":            "",
+		"protocol=https host=git.example.test/":                      "",
+		"protocol=https host=git.example.test host=other.test":       "",
+		"protocol=https  host=git.example.test":                      "",
+		"protocol=https host=shared.example.test":                    "instance.ambiguous",
+		"protocol=https host=shared.example.test path=b/acme/w.git":  "of-b",
+		"protocol=https host=shared.example.test path=bb/acme/w.git": "",
+		"protocol=https host=shared.example.test path=a/acme/w.git":  "credential.missing",
 	} {
 		if got := answer(t, newHost("MOSAIC_GITEA_B_TOKEN=of-b"), request); got != want {
-			t.Errorf("%q: got %q, want %q", request, got, want)
+			t.Errorf("%.100q: got %q, want %q", request, got, want)
 		}
 	}
 }

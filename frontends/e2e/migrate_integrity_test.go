@@ -60,8 +60,16 @@ func TestGitPushesWithTheCredentialHelper(t *testing.T) {
 		return code
 	}
 	is.True(push("without") != 0)
-	s.Git("config", "--global", "credential.helper", "!mosaic git credential")
+	s.Git("config", "--global", "credential.helper", "store")
+	for line := range strings.Lines(s.succeeds("git", "credential", "--help")) {
+		if strings.Contains(line, "git config") {
+			_, _, code := s.outside("sh", "-c", strings.ReplaceAll(line, "https://git.example.test", s.Forge.URL))
+			is.Equal(code, 0)
+		}
+	}
 	is.Equal(push("with"), 0)
+	_, err := os.Stat(s.Host.Home + "/.git-credentials")
+	is.True(os.IsNotExist(err)) // the other helper was not given the token
 	s.WriteFile(s.Host.UserTopologyPath(), `{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/none.sock"}}`)
 	is.True(push("brokered") != 0)
 }
