@@ -120,7 +120,7 @@ func TestHarnessPiTurnBound(t *testing.T) {
 // piSession is Pi in its RPC mode.
 type piSession struct {
 	t     *testing.T
-	stdin io.Writer
+	stdin io.WriteCloser
 	lines <-chan string
 }
 
@@ -150,6 +150,11 @@ func (s shell) startPi(args ...string) piSession {
 func (p piSession) ask(kind, message, text string) {
 	p.t.Helper()
 	fmt.Fprintf(p.stdin, `{"type": %q, "message": %q}`+"\n", kind, message)
+	p.await(text)
+}
+
+func (p piSession) await(text string) {
+	p.t.Helper()
 	for line := range p.lines {
 		if strings.Contains(line, "extension_error") || strings.Contains(line, "need attention") {
 			p.t.Fatal(line)
@@ -160,6 +165,25 @@ func (p piSession) ask(kind, message, text string) {
 	p.t.Fatalf("Pi ended without %q", text)
 }
 
+// stall leaves the given requests unanswered. held waits for the next of them.
+func (m *scriptedModel) stall(t *testing.T, requests ...int) (held func()) {
+	waiting := make(chan int, len(requests))
+	m.hold = func(n int, r *http.Request) {
+		if slices.Contains(requests, n) {
+			waiting <- n
+			<-r.Context().Done()
+		}
+	}
+	return func() {
+		t.Helper()
+		select {
+		case <-waiting:
+		case <-time.After(20 * time.Second):
+			t.Fatalf("no further request came after %d", len(m.seen()))
+		}
+	}
+}
+
 // rewind is an extension that goes back to the first stored goal.
 const rewind = `export default (pi) => pi.registerCommand("rewind", {handler: async (_, ctx) => {
 	await ctx.navigateTree(ctx.sessionManager.getEntries().find((e) => e.customType === "mosaic-goal-state").id);
@@ -168,21 +192,8 @@ const rewind = `export default (pi) => pi.registerCommand("rewind", {handler: as
 func TestHarnessPiInterruptions(t *testing.T) {
 	t.Parallel()
 	achieved := turn{goalReport("achieved", "Done")}
-	model, waiting := newScriptedModel(t, achieved, nil, nil, achieved, achieved), make(chan int, 2)
-	model.hold = func(n int, r *http.Request) {
-		if n == 1 || n == 2 {
-			waiting <- n
-			<-r.Context().Done()
-		}
-	}
-	held := func() {
-		t.Helper()
-		select {
-		case <-waiting:
-		case <-time.After(20 * time.Second):
-			t.Fatalf("no further request came after %d", len(model.seen()))
-		}
-	}
+	model := newScriptedModel(t, achieved, nil, nil, achieved, achieved)
+	held := model.stall(t, 1, 2)
 	is, s := is.New(t), agentShell(t).withPi(model)
 	s.WriteFile("rewind.ts", rewind)
 	pi := s.startPi("--extension", "rewind.ts")
@@ -200,4 +211,22 @@ func TestHarnessPiInterruptions(t *testing.T) {
 	pi.ask("prompt", "/goal pause", "you paused it")
 	pi.ask("prompt", "/goal cancel", "you cancelled it")
 	is.Equal(len(model.seen()), 5)
+}
+
+// Pi aborts the run before it leaves a session, and the extension then waits for it to be idle.
+// That wait must end with the session, whose context throws from then on.
+func TestHarnessPiLeavesAGoalWithItsSession(t *testing.T) {
+	t.Parallel()
+	achieved := turn{goalReport("achieved", "Done")}
+	model := newScriptedModel(t, nil, achieved, achieved)
+	held := model.stall(t, 0)
+	pi := agentShell(t).withPi(model).startPi()
+	pi.ask("prompt", "/goal set Ship it", "goal active")
+	held()
+	pi.ask("new_session", "", `"command":"new_session"`)
+	pi.ask("prompt", "/goal set Another", "State: achieved")
+	is.New(t).True(len(model.seen()) == 3 && !strings.Contains(model.seen()[1], "Ship it"))
+
+	is.New(t).NoErr(pi.stdin.Close())
+	pi.await(`"statusKey":"mosaic-goal"}`) // with no text
 }
