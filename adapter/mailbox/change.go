@@ -52,7 +52,7 @@ func (c *change) touch(entry string) error {
 		return nil
 	}
 	c.touched[dir] = true
-	return os.MkdirAll(dir, 0o700)
+	return ensure(dir)
 }
 
 // add stores a message that is not there. The last step is the one that makes it exist.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/renameio/v2"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/disk"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
@@ -26,12 +27,20 @@ type versioned[T any] struct {
 func Save[T any](path string, v T) error {
 	data, err := json.Marshal(versioned[T]{formatVersion, v}, capability.OutputOptions)
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
+		err = ensure(filepath.Dir(path))
 	}
 	if err == nil {
 		err = renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path)))
 	}
 	return Verdict(err)
+}
+
+// ensure makes a missing folder, durably. One that is there costs no sync.
+func ensure(dir string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return nil
+	}
+	return disk.MakeDir(dir)
 }
 
 // Load reads what Save wrote. Its errors never repeat the content.

@@ -120,7 +120,7 @@ func (s Store) Meet(peers ...comms.Address) error {
 		if s.Knows(peer) {
 			continue
 		}
-		if err := errors.Join(os.MkdirAll(s.path("peers"), 0o700), os.WriteFile(s.path("peers", string(peer)), nil, 0o600)); err != nil {
+		if err := errors.Join(ensure(s.path("peers")), os.WriteFile(s.path("peers", string(peer)), nil, 0o600)); err != nil {
 			return Verdict(err)
 		}
 	}

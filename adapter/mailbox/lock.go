@@ -20,7 +20,7 @@ func (s Store) TryLock(ctx context.Context, name string) (unlock func(), err err
 }
 
 func (s Store) lock(ctx context.Context, name string, how int) (func(), error) {
-	if err := os.MkdirAll(s.path("locks"), 0o700); err != nil {
+	if err := ensure(s.path("locks")); err != nil {
 		return nil, Verdict(err)
 	}
 	f, err := os.OpenFile(s.path("locks", name), os.O_CREATE|os.O_RDWR, 0o600)
