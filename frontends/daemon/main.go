@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -55,6 +56,10 @@ func Main(config Config) int {
 	}
 	flags := pflag.NewFlagSet("mosaicd "+name, pflag.ContinueOnError)
 	flags.SetOutput(os.Stdout)
+	flags.Usage = func() { // spaces keep the columns
+		const values = "[=true|false]"
+		fmt.Printf("Usage of %s:\n%s", flags.Name(), strings.ReplaceAll(flags.FlagUsages(), values, strings.Repeat(" ", len(values))))
+	}
 	run := commands[name](flags, &config)
 	if err := parse(flags, os.Args[2:]); errors.Is(err, pflag.ErrHelp) {
 		return 0
