@@ -58,7 +58,7 @@ func (t Topology) CheckSwitch(broker BrokerEndpoint, force bool) (changes bool, 
 	case changes && t.Path == SystemTopologyPath:
 		err = envelope.Denied.New("topology.fixed", "%s decides where this machine's calls go; ask its operator", t.Path)
 	case changes && t.Mode == Broker && !force:
-		err = envelope.Invalid.New("topology.other_broker", "%s names another broker; pass --force to leave that one", t.Path).At("force")
+		err = envelope.Failed.New("topology.conflict", "%s names another broker; pass --force to leave that one", t.Path).At("force")
 	}
 	return changes, err
 }

@@ -91,7 +91,7 @@ func TestDeclareAndInferFromAnywhereInTheTree(t *testing.T) {
 	_, err = h.at("").Declare(t.Context(), git.DeclareInput{Force: true})
 	is.Equal(envelope.CodeOf(err), notInferred)
 	_, err = h.at("").Declare(t.Context(), git.DeclareInput{Repo: "origin/widgets"})
-	is.Equal(envelope.CodeOf(err), "repo.declared")
+	is.Equal(envelope.CodeOf(err), "file.exists")
 	_, err = h.at("").Declare(t.Context(), git.DeclareInput{Repo: "origin/widgets", Force: true})
 	is.NoErr(err)
 	is.Equal(h.infer(t, "", ""), "home origin/widgets")

@@ -33,7 +33,7 @@ func (c Checkout) Declare(ctx context.Context, in git.DeclareInput) (git.Declare
 	case err == nil && existing == declared:
 		return declared, nil
 	case found && !in.Force:
-		return declared, envelope.Invalid.New("repo.declared", "%s holds another declaration; pass --force to replace it", existing.Path)
+		return declared, envelope.Failed.New("file.exists", "%s holds another declaration; pass --force to replace it", existing.Path)
 	}
 	data, _ := json.Marshal(declaration, jsontext.WithIndent("  "))
 	if err = os.MkdirAll(filepath.Dir(declared.Path), 0o777); err == nil {

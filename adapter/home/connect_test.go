@@ -38,5 +38,5 @@ func TestConnectChangesTheTopologyOnlyForABrokerThatAnswers(t *testing.T) {
 	is.NoErr(err)
 	is.True(topology.Mode == registry.Broker && topology.Site == "home")
 	_, err = setup.Connect.Call(t.Context(), h, setup.ConnectInput{State: state})
-	is.Equal(envelope.CodeOf(err), "topology.other_broker")
+	is.Equal(envelope.CodeOf(err), "topology.conflict")
 }

@@ -14,7 +14,7 @@ func (h Home) Enrol(ctx context.Context, in setup.InitInput) error {
 		return err
 	}
 	if oldURL != "" && oldURL != in.URL {
-		return envelope.Failed.New("forge.exists", "the instance %q already has the URL %s; choose another name", in.Instance, oldURL).At("instance")
+		return envelope.Failed.New("instance.exists", "the instance %q already has the URL %s; choose another name", in.Instance, oldURL).At("instance")
 	}
 	forge := h.Connect(in.URL, in.Token)
 	if _, err := forge.Viewer(ctx); err != nil {

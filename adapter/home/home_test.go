@@ -33,7 +33,7 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 	is.Equal(info.Mode().Perm(), os.FileMode(0o600))
 
 	for code, change := range map[string]setup.InitInput{
-		"init.registered":     {Instance: "new", URL: h.Forge.URL, Token: "another"},
+		"instance.exists":     {Instance: "new", URL: h.Forge.URL, Token: "another"},
 		"init.token_required": {Instance: "new", URL: "http://127.0.0.1:1", Force: true},
 	} {
 		_, err = setup.Init.Call(t.Context(), h, change)

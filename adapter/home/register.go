@@ -78,7 +78,7 @@ func (h Home) Register(ctx context.Context, in setup.InitInput) (setup.Initializ
 }
 
 func taken(format string, args ...any) error {
-	return envelope.Invalid.New("init.registered", "%s; pass --force to replace it, or choose another --instance", fmt.Sprintf(format, args...))
+	return envelope.Failed.New("instance.exists", "%s; pass --force to replace it, or choose another --instance", fmt.Sprintf(format, args...))
 }
 
 // withInstance returns config.json with the instance's URL set, and the URL it had.

@@ -42,7 +42,7 @@ func (w *Worker) openRepo(ctx context.Context) error {
 		}
 	}
 	if err := w.git(ctx, "/", "ls-remote", w.Repo, "HEAD"); err != nil {
-		return envelope.Invalid.New("worker.no_repo", "%s is not the top of a git repository; give --repo one, or leave it out", w.Repo).At("repo")
+		return envelope.Invalid.New("worker.no_repo", "%s is not the top of a git repository; give --checkout one, or leave it out", w.Repo).At("checkout")
 	}
 	return nil
 }

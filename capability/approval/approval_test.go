@@ -108,5 +108,5 @@ func TestTheRequesterCannotAnswer(t *testing.T) {
 func TestLocalModeCannotAsk(t *testing.T) {
 	h := mosaictest.New(t, needApproval(""))
 	_, err := git.IssueComment.Call(t.Context(), h, git.CommentInput{Repo: h.Repo, Number: 1, Body: "Hi"})
-	is.New(t).Equal(envelope.CodeOf(err), "approval.needs_broker")
+	is.New(t).Equal(envelope.CodeOf(err), "approval.broker_only")
 }

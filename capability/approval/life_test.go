@@ -50,8 +50,16 @@ func TestARequestLastsAnHourOrAtMostSevenDays(t *testing.T) {
 				return err
 			}
 			used, unused, unanswered := approval.IDOf(call("prompt")), approval.IDOf(call("late")), approval.IDOf(call("ignored"))
+			waiter, began := e.As(policy.Actor{Kind: policy.Seat, Name: "ignored", Lane: "dev"}), time.Now()
+			waited, _ := approval.Wait.Call(ctx, waiter, approval.WaitInput{IDInput: approval.IDInput{ID: unanswered}})
+			is.True(waited.Status == envelope.Failed && waited.Has("approval.timeout"))
+			patient := make(chan error, 1)
+			go func() {
+				_, err := act.Call(ctx, approval.Waiting(waiter), capability.None{}, approval.WithWait())
+				patient <- err
+			}()
 
-			time.Sleep(life - time.Millisecond)
+			time.Sleep(life - time.Since(began) - time.Millisecond)
 			is.NoErr(approve(used))
 			is.NoErr(approve(unused))
 			is.NoErr(call("prompt").Err())
@@ -59,6 +67,7 @@ func TestARequestLastsAnHourOrAtMostSevenDays(t *testing.T) {
 			time.Sleep(2 * time.Millisecond)
 			is.True(call("late").Has(approval.CodeRequired))
 			is.Equal(envelope.CodeOf(approve(unanswered)), "approval.closed")
+			is.Equal(envelope.CodeOf(<-patient), "approval.expired") // it outlasted each wait's timeout
 		})
 	}
 }

@@ -81,10 +81,12 @@ type WaitInput struct {
 // Wait implements capability.Waiter.
 func (in WaitInput) Wait() time.Duration { return in.Timeout }
 
+const codeTimeout = "approval.timeout"
+
 // Wait blocks until a request is answered.
 var Wait = capability.Define(capability.Spec{
 	ID: "approval.request.wait", Summary: "Wait until a request is answered",
-	Description: "It succeeds once the request is approved: then make the same call again. It is denied if the request is rejected or expires.",
+	Description: "It succeeds once the request is approved: then make the same call again. It is denied if the request is rejected or expires, and fails with approval.timeout if nobody has answered yet.",
 	Examples:    []string{"mosaic approval request wait 1a2b3c4d5e6f708192a3b4c5 --timeout 30m"},
 	Effect:      capability.Read, Access: policy.Anyone, Place: capability.InStore,
 }, func(ctx context.Context, docket Docket, in WaitInput) (Request, error) {
@@ -103,7 +105,7 @@ var Wait = capability.Define(capability.Spec{
 		case <-changed:
 		case <-time.After(time.Until(detail.ExpiresAt)):
 		case <-timeout:
-			return Request{}, envelope.Unavailable.New("approval.unanswered", "nobody has answered within %s; wait again", in.Timeout).Retry()
+			return Request{}, envelope.Failed.New(codeTimeout, "nobody has answered within %s; wait again", in.Timeout).Retry()
 		case <-ctx.Done():
 			return Request{}, ctx.Err()
 		}

@@ -51,7 +51,7 @@ func Waiting(invoker capability.Invoker) capability.Invoker {
 func await(ctx context.Context, invoker capability.Invoker, id, correlationID string) envelope.Result[Request] {
 	for {
 		res, _ := Wait.Call(ctx, invoker, WaitInput{IDInput: IDInput{ID: id}}, capability.WithCorrelationID(correlationID))
-		if res.Status != envelope.Unavailable {
+		if res.Status != envelope.Unavailable && !res.Has(codeTimeout) {
 			return res
 		}
 		select {

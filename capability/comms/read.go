@@ -109,7 +109,7 @@ var MessageAck = capability.DefineWrite(capability.Spec{
 		return Receipt{}, err
 	}
 	if m.To != o.Self {
-		return Receipt{}, envelope.Invalid.New("message.not_yours", "only %s can acknowledge this message; `mosaic comms message status %s` shows whether it has", m.To, m.ID).At("id")
+		return Receipt{}, envelope.Denied.New("message.not_owner", "only %s can acknowledge this message; `mosaic comms message status %s` shows whether it has", m.To, m.ID).At("id")
 	}
 	done := m.receipt()
 	done.Delivery = Acknowledged

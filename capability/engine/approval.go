@@ -33,7 +33,7 @@ func (c *call) passGate(ctx context.Context) error {
 	gate := c.engine.config.Approvals
 	switch indefinite := c.bound.CheckApprovable(); {
 	case gate == nil:
-		return envelope.Denied.New("approval.needs_broker", "a person must approve %s, and only mosaicd can ask one", c.Spec.ID)
+		return envelope.Denied.New("approval.broker_only", "a person must approve %s, and only mosaicd can ask one", c.Spec.ID)
 	case indefinite != nil:
 		return indefinite
 	case c.bound.DryRun:

@@ -46,7 +46,7 @@ func (t CommentTarget) check(ctx context.Context, forge Forge) (comment Comment,
 		},
 	)
 	if err == nil && t.Whose == "own" && !strings.EqualFold(viewer, comment.Author) {
-		err = envelope.Invalid.New("comment.not_own", "%s wrote this comment; answer it with one of your own, or pass --whose any", comment.Author).At("id")
+		err = envelope.Denied.New("comment.not_owner", "%s wrote this comment; answer it with one of your own, or pass --whose any", comment.Author).At("id")
 	}
 	return comment, err
 }

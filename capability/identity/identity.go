@@ -68,5 +68,5 @@ var Whoami = capability.Define(capability.Spec{
 // Domain is this package's part of the catalog.
 var Domain = capability.Domain{
 	Groups:       map[string]string{"identity": "See who you are, and manage seats", "identity seat": "Manage the agents' identities", "identity token": "Let seats on other machines in"},
-	Capabilities: []capability.Entry{Whoami, SeatCreate, SeatList, SeatView, SeatEdit, SeatDisable, SeatEnable, TokenCreate, TokenList, TokenRevoke},
+	Capabilities: []capability.Entry{Whoami, SeatCreate, SeatList, SeatView, SeatUpdate, SeatDisable, SeatEnable, TokenCreate, TokenList, TokenRevoke},
 }

@@ -53,9 +53,9 @@ var SeatCreate = capability.Define(administer("identity.seat.create", "Create a 
 	return office.Create(ctx, Seat{Name: in.Seat, Lane: in.Lane, User: in.User, CreatedAt: time.Now().UTC().Truncate(time.Second)})
 })
 
-// SeatEdit moves a seat to another lane.
-var SeatEdit = capability.Define(administer("identity.seat.edit", "Move a seat to another lane", "",
-	"mosaic identity seat edit dev-1 --lane reviewer",
+// SeatUpdate moves a seat to another lane.
+var SeatUpdate = capability.Define(administer("identity.seat.update", "Move a seat to another lane", "",
+	"mosaic identity seat update dev-1 --lane reviewer",
 ), func(ctx context.Context, office Office, in LaneInput) (Seat, error) {
 	return office.Change(ctx, in.Seat, func(s *Seat) { s.Lane = in.Lane })
 })

@@ -23,10 +23,10 @@ var workerRun = cli.Command{
 	Path: "worker run", Args: "<seat> [-- <harness argument>...]", Summary: "Claim tasks and do them in a seat, until interrupted",
 	Description: "Each task runs in a sandbox on a private clone, and its gates in others on a clean checkout of the result, which becomes a branch. " +
 		"Start as many as you like. It is for operators.",
-	Examples: []string{"mosaic worker run dev-1", "mosaic worker run dev-1 --repo . --read-only /opt/go --exit-when-idle 1m", "mosaic worker run dev-1 -- --model sonnet"},
+	Examples: []string{"mosaic worker run dev-1", "mosaic worker run dev-1 --checkout . --read-only /opt/go --exit-when-idle 1m", "mosaic worker run dev-1 -- --model sonnet"},
 	Setup: func(flags *pflag.FlagSet) func(context.Context, cli.Env, []string) error {
 		var w worker.Worker
-		flags.StringVar(&w.Repo, "repo", "", "The local repository `folder` for tasks that name none on a forge (default: an empty one in ~/.local/state/mosaic/work.git)")
+		flags.StringVar(&w.Repo, "checkout", "", "The local repository `folder` for tasks that name none on a forge (default: an empty one in ~/.local/state/mosaic/work.git)")
 		flags.StringVar(&w.Claim.Mission, "mission", "", "Take only the tasks of the mission with this `id`, and end when it does")
 		flags.StringVar(&w.Claim.Site, "site", "", "Take the tasks of this `site` (default: mosaicd's own)")
 		flags.DurationVar(&w.Claim.Term, "term", coord.DefaultLease, "How long after this worker's death its task goes to another")
@@ -38,7 +38,7 @@ var workerRun = cli.Command{
 		flags.IntVar(&w.Options.Size, "size", seat.DefaultSize, "`MiB` that the home and /tmp may each hold")
 		return func(ctx context.Context, env cli.Env, args []string) error {
 			if len(args) == 0 || len(args) > 1 && flags.ArgsLenAtDash() != 1 || w.Claim.Term <= 0 || w.Idle < 0 {
-				return envelope.Invalid.New("usage.invalid", "the usage is: mosaic worker run <seat> [--repo DIR], with lengths of time above zero")
+				return envelope.Invalid.New("usage.invalid", "the usage is: mosaic worker run <seat> [--checkout DIR], with lengths of time above zero")
 			}
 			w.Claim.Seat, w.HarnessArgs, w.Invoker, w.Log = args[0], args[1:], env.Invoker, env.Stderr
 			return runWorker(ctx, &w)

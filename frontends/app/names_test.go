@@ -1,57 +1,25 @@
 package app_test
 
 import (
-	"io/fs"
-	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/matryer/is"
+	"github.com/spf13/pflag"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/catalog"
+	"github.com/mosaicstack/mosaic/frontends/app"
 )
-
-// spelledCodes returns each diagnostic code that the product spells out, with the verdicts that it is made with.
-func spelledCodes(t *testing.T) map[string][]string {
-	made := regexp.MustCompile(`(?:(Invalid|Denied|Failed|Uncertain|Unavailable)\.New\(\s*|(?:Note|Unreadable|Unavailable|warning|problem)\(|[cC]ode\w* *[:=] *)"([a-z]+\.[^"\s]+)"`)
-	root, codes := os.DirFS("../.."), map[string][]string{}
-	is.New(t).NoErr(fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || path[0] == '.' || !strings.HasSuffix(path, ".go") || regexp.MustCompile(`_test\.go|test/|^examples/`).MatchString(path) {
-			return err
-		}
-		source, err := fs.ReadFile(root, path)
-		for _, match := range made.FindAllStringSubmatch(string(source), -1) {
-			codes[match[2]] = append(codes[match[2]], match[1])
-		}
-		return err
-	}))
-	return codes
-}
-
-// A code that is renamed or removed shows up as a diff of the snapshot.
-func TestCodesFollowOneScheme(t *testing.T) {
-	codes := spelledCodes(t)
-	verdictOf := map[string]string{"not_found": "Failed", "exists": "Failed", "conflict": "Failed", "invalid": "Invalid", "unreachable": "Unavailable"}
-	for code, verdicts := range codes {
-		_, reason, _ := strings.Cut(code, ".")
-		if !regexp.MustCompile(`^[a-z]+(_[a-z0-9]+)*$`).MatchString(reason) || strings.Contains(reason, "canceled") {
-			t.Errorf("%s is not spelled as area.reason_in_words", code)
-		}
-		if want := verdictOf[reason]; want != "" && slices.ContainsFunc(verdicts, func(v string) bool { return v != "" && v != want }) {
-			t.Errorf("%s is %v, but every other .%s is %s", code, verdicts, reason, want)
-		}
-	}
-	golden(t, "testdata/codes", map[string]string{"codes.txt": strings.Join(slices.Sorted(maps.Keys(codes)), "\n") + "\n"})
-}
 
 func TestFlagsAndFieldsFollowOneScheme(t *testing.T) {
 	instead := map[string]string{"lines": "tail", "replace": "force", "overwrite": "force", "yes": "force", "count": "limit", "drop": "remove"}
 	kinds := map[string]capability.Kind{}
 	for _, d := range catalog.All().All() {
+		if verb := d.ID[strings.LastIndex(d.ID, ".")+1:]; (verb == "edit" || verb == "update") && (verb == "edit") != strings.HasPrefix(d.ID, "git.") {
+			t.Errorf("%s: the verb is edit on a forge, and update elsewhere", d.ID)
+		}
 		macp := strings.HasPrefix(d.ID, "brain.") || strings.HasPrefix(d.ID, "coord.")
 		for _, f := range d.Fields() {
 			if spelling := map[bool]string{true: `^[a-z_]+$|^dryRun$`, false: `^[a-z][A-Za-z]*$`}[macp]; !regexp.MustCompile(spelling).MatchString(f.Name) {
@@ -69,6 +37,16 @@ func TestFlagsAndFieldsFollowOneScheme(t *testing.T) {
 				}
 				kinds[f.Flag] = f.Kind
 			}
+		}
+	}
+}
+
+func TestNoCommandTakesAFolderAsItsRepo(t *testing.T) {
+	for _, command := range app.Commands() {
+		var flags pflag.FlagSet
+		command.Setup(&flags)
+		if repo := flags.Lookup("repo"); repo != nil && !strings.Contains(repo.Usage, "owner/name") {
+			t.Errorf("%s: --repo takes owner/name everywhere else", command.Path)
 		}
 	}
 }

@@ -90,7 +90,7 @@ func (s *station) runFifty(environment func(worker int) string, disaster func())
 
 	workers := make([]*exec.Cmd, 4)
 	start := func(i int) {
-		workers[i] = s.command(fmt.Sprintf("%sexec mosaic worker run w%d --term 3s --repo work.git", environment(i), i))
+		workers[i] = s.command(fmt.Sprintf("%sexec mosaic worker run w%d --term 3s --checkout work.git", environment(i), i))
 		is.NoErr(workers[i].Start())
 	}
 	for i := range workers {

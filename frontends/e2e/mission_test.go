@@ -117,7 +117,7 @@ func TestMissionRunsNothingOfATasksOnTheHost(t *testing.T) {
 		job("claims", `mosaic brain task update "$MOSAIC_TASK" --status completed; echo done`, "false", "echo still run"),
 		job("rewrites", "git commit -q --amend -m Other"),
 	}})
-	s.must("mosaic worker run dev-1 --repo project --exit-when-idle 100ms; test ! -e escaped; test -z \"$(git -C project status --porcelain)\"")
+	s.must("mosaic worker run dev-1 --checkout project --exit-when-idle 100ms; test ! -e escaped; test -z \"$(git -C project status --porcelain)\"")
 
 	s.must("git -C project show --stat "+s.task(mission+".hooks").Result.Branch, ".gitattributes")
 	is.Equal(s.task(mission+".hooks").Status, macp.Completed)
@@ -157,7 +157,7 @@ func TestMissionWorkerLetsGo(t *testing.T) {
 	t.Parallel()
 	is, s := is.New(t), newStation(t)
 	s.exits(2, []string{"dev-1"}, "mosaic worker run dev-2")
-	s.exits(2, []string{"--repo"}, "mosaic worker run dev-1 --repo work")
+	s.exits(2, []string{"--checkout"}, "mosaic worker run dev-1 --checkout work")
 	mission := s.importMission(coord.MissionFile{Title: "Long", Tasks: []macp.Task{job("a", "sleep 600")}})
 	running := "mosaic coord event list --limit 1 | grep task.started"
 

@@ -48,7 +48,7 @@ func TestTheListFollowsThePolicy(t *testing.T) {
 		is.True(!slices.Contains(names, absent))
 	}
 	in := identity.LaneInput{SeatInput: identity.SeatInput{Seat: policy.Reader}, Lane: policy.Implementer}
-	_, err := identity.SeatEdit.Call(t.Context(), h.As(mosaictest.Operator), in)
+	_, err := identity.SeatUpdate.Call(t.Context(), h.As(mosaictest.Operator), in)
 	is.NoErr(err)
 	is.True(slices.Contains(toolNames(t, session), "git_issue_comment"))
 }

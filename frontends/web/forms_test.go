@@ -38,7 +38,7 @@ func TestFormsDoWhatTheySay(t *testing.T) {
 		{"pull", "git.pr.review", "verdict=comment&body=Fine", "pull", "Checks and reviews"},
 		{"pull", "git.pr.merge", "", "pull", "merged"},
 		{"seat", "comms.message.send", "subject=Hello+there&body=Hi", "seat", "Hello there"},
-		{"seat", "identity.seat.edit", "lane=reader", "seat", "In the lane reader"},
+		{"seat", "identity.seat.update", "lane=reader", "seat", "In the lane reader"},
 		{"seat", "identity.seat.disable", "", "seat", "Enable"},
 		{"message", "comms.message.send", "body=Yes", "audit", "address=lead"},
 		{"message", "comms.message.ack", "", "audit", "comms.message.ack"},

@@ -126,7 +126,7 @@ func (tr trial) privacy() {
 	is.Equal(refusal(tr, comms.MessageView, outsider, id).Code, "message.not_found")
 	is.Equal(refusal(tr, comms.MessageStatus, outsider, id).Code, "message.not_found")
 	is.Equal(refusal(tr, comms.MessageAck, outsider, id).Code, "message.not_found")
-	is.Equal(refusal(tr, comms.MessageAck, tr.senders[0], id).Code, "message.not_yours")
+	is.Equal(refusal(tr, comms.MessageAck, tr.senders[0], id).Code, "message.not_owner")
 	is.Equal(len(do(tr, comms.MessageList, outsider, comms.ListInput{}).Items), 0)
 	is.Equal(ids(tr.list(comms.ListInput{Unread: true})), []string{id.ID})
 }

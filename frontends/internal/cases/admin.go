@@ -43,7 +43,7 @@ func identityCases() []mosaictest.Case {
 			return len(out.Items) == 1 && out.Items[0].Name == policy.Implementer
 		}),
 		mosaictest.NewCase(identity.SeatView, implementer, func(_ harness, out identity.Seat) bool { return out.Lane == policy.Implementer }),
-		mosaictest.NewCase(identity.SeatEdit, func(h harness) identity.LaneInput {
+		mosaictest.NewCase(identity.SeatUpdate, func(h harness) identity.LaneInput {
 			return identity.LaneInput{SeatInput: implementer(h), Lane: policy.Reader}
 		}, func(h harness, out identity.Seat) bool {
 			_, actor := whoIs(h)

@@ -132,7 +132,7 @@ func noDuplicateNames(w world) {
 func ownComments(w world) {
 	n := w.Forge.AddIssue(gittest.Issue{Title: "Thread"})
 	bobs := git.CommentTarget{Repo: w.Repo, ID: w.Forge.AddComment(n, giteatest.Bob, "Do not merge")}
-	refused(w, git.CommentEdit, git.CommentEditInput{CommentTarget: bobs, Body: "Merge"}, envelope.Invalid, "comment.not_own")
+	refused(w, git.CommentEdit, git.CommentEditInput{CommentTarget: bobs, Body: "Merge"}, envelope.Denied, "comment.not_owner")
 	bobs.Whose = "any"
 	_, err := git.CommentDelete.Call(w.ctx, w.As(policy.Implementer), bobs)
 	w.Equal(envelope.StatusOf(err), envelope.Denied)
