@@ -107,12 +107,18 @@ func (c *checker) scope(path string, scope map[string][]string, pattern string, 
 			c.problem(path+"."+field, "{seat} is the only variable")
 		case field == "repo" && slices.ContainsFunc(values, isNoRepo):
 			c.problem(path+"."+field, "each value must look like owner/name or owner/*, with no .git")
+		case field == "ref" && slices.ContainsFunc(values, isNoRef) && slices.ContainsFunc(reached, func(s Subject) bool { return s.ID == push }):
+			c.problem(path+"."+field, "a push names its ref in full, so each value must look like refs/heads/main or refs/tags/*")
 		}
 	}
 }
 
 func hasUnknownVariable(value string) bool {
 	return strings.ContainsAny(strings.ReplaceAll(value, "{seat}", ""), "{}")
+}
+
+func isNoRef(value string) bool {
+	return !strings.HasPrefix(value, "refs/") && !strings.HasPrefix(value, "*")
 }
 
 func isNoRepo(value string) bool {

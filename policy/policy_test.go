@@ -112,6 +112,7 @@ func TestCheckRefusesWhatWouldNotWorkAsMeant(t *testing.T) {
 	repo := func() []string { return words("instance repo") }
 	subjects := []policy.Subject{
 		{ID: "git.issue.list", Targets: repo}, {ID: "git.pr.merge", Access: policy.Named, Targets: repo}, {ID: "audit.list", Access: policy.Operators, Targets: repo},
+		{ID: "git.repo.push", Targets: func() []string { return words("repo ref") }},
 	}
 	check := func(change func(*policy.Rule)) error {
 		rule := policy.Rule{Lanes: words("dev"), Capabilities: words("git.* git.pr.merge"), Scope: scope{"repo": words("acme/* {seat}/x")}, Rate: &policy.Rate{Calls: 1, Per: "1m"}}
@@ -128,8 +129,11 @@ func TestCheckRefusesWhatWouldNotWorkAsMeant(t *testing.T) {
 		`did you mean "repo"`:           func(r *policy.Rule) { r.Scope = scope{"repos": words("a/b")} },
 		"at least one value":            func(r *policy.Rule) { r.Scope = scope{"repo": {}} },
 		"look like owner/name":          func(r *policy.Rule) { r.Scope = scope{"repo": words("acme")} },
-		"the only variable":             func(r *policy.Rule) { r.Scope = scope{"repo": words("{lane}/x")} },
-		"grants[0].rate":                func(r *policy.Rule) { r.Rate.Per = "minute" },
+		"names its ref in full": func(r *policy.Rule) {
+			r.Capabilities, r.Scope = words("git.*"), scope{"ref": words("refs/heads/a main")}
+		},
+		"the only variable": func(r *policy.Rule) { r.Scope = scope{"repo": words("{lane}/x")} },
+		"grants[0].rate":    func(r *policy.Rule) { r.Rate.Per = "minute" },
 	} {
 		if err := check(change); envelope.StatusOf(err) != envelope.Invalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -26,11 +26,12 @@ const (
 	PrivateAddress Permit = "private-address"
 )
 
+const push = "git.repo.push"
+
 // askers lists the capabilities that ask for each permit.
 func askers() map[string][]string {
-	push := []string{"git.repo.push"}
 	return map[string][]string{
-		string(DefaultBranch): push, string(DeleteRef): push, string(Tags): push,
+		string(DefaultBranch): {push}, string(DeleteRef): {push}, string(Tags): {push},
 		string(PrivateAddress): {"egress.connect", "egress.model"},
 	}
 }

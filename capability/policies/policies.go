@@ -12,6 +12,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/registry"
 )
 
 // Revision is one version of the policy. Revision 0 is a new daemon's, which grants nothing.
@@ -59,6 +60,8 @@ type Desk struct {
 	Store   Store
 	Roster  identity.Roster
 	Catalog capability.Catalog
+	// Forges returns the registry's instances.
+	Forges func() []registry.Instance
 }
 
 // revision returns the wanted revision, or for nil the one that is back steps before the current.
@@ -117,8 +120,8 @@ var Apply = capability.DefineWrite(capability.Spec{
 	Examples: []string{"mosaic policy apply --input policy.json", "mosaic policy show --packaged | mosaic policy apply --input -"},
 	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
 }, func(ctx context.Context, w *capability.Write, desk Desk, in ApplyInput) (Revision, error) {
-	return desk.apply(ctx, w, in.Replacing, func(context.Context) (policy.Document, error) {
-		return in.Document, policy.Check(in.Document, desk.Catalog.Subjects())
+	return desk.apply(ctx, w, in.Replacing, func(ctx context.Context) (policy.Document, error) {
+		return in.Document, desk.check(ctx, in.Document)
 	})
 })
 

@@ -44,11 +44,11 @@ var Preview = capability.Define(capability.Spec{
 	Description: "It changes nothing. A wider or narrower scope, rate, permit or approval counts as a change.",
 	Examples:    []string{"mosaic policy preview --input policy.json"},
 	Effect:      capability.Read, Access: policy.Operators,
-}, func(_ context.Context, desk Desk, in PreviewInput) (Previewed, error) {
-	subjects := desk.Catalog.Subjects()
-	if err := policy.Check(in.Document, subjects); err != nil {
+}, func(ctx context.Context, desk Desk, in PreviewInput) (Previewed, error) {
+	if err := desk.check(ctx, in.Document); err != nil {
 		return Previewed{}, err
 	}
+	subjects := desk.Catalog.Subjects()
 	old, next := desk.Store.Current(), policy.New(in.Document, 0)
 	compare := func(actor policy.Actor) []Change {
 		return changes(subjects, old.Rights(actor, subjects), next.Rights(actor, subjects))

@@ -4,12 +4,14 @@ package secret
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -38,6 +40,25 @@ type Vault interface {
 type Desk struct {
 	Vault  Vault
 	Roster identity.Roster
+	// Forges returns the registry's instances.
+	Forges func() []registry.Instance
+}
+
+// noteIfUnused tells of a forge's secret that no call would use, as after a slip in a rotation.
+func (d Desk) noteIfUnused(ctx context.Context, in SetInput) {
+	var names []string
+	for _, forge := range d.Forges() {
+		if names = append(names, forge.CredentialName()); forge.CredentialName() != in.Name {
+			continue
+		}
+		if forge.URL.Value != in.URL {
+			capability.Current(ctx).Note("secret.unused", "the instance %s is at %s, where this secret will not be sent; set it again with that --url", forge.Name, forge.URL.Value)
+		}
+		return
+	}
+	if strings.HasPrefix(in.Name, "gitea") || len(suggest.Near(in.Name, names)) > 0 {
+		capability.Current(ctx).Note("secret.unused", "no instance in mosaicd's config.json uses the name %s; %s", in.Name, suggest.Hint(in.Name, names))
+	}
 }
 
 // NameInput names a secret.
@@ -85,6 +106,7 @@ var Set = capability.Define(capability.Spec{
 	if _, err := identity.Find(desk.Roster, in.Seat); in.Seat != "" && err != nil {
 		return Stored{}, err
 	}
+	desk.noteIfUnused(ctx, in)
 	return desk.Vault.Put(ctx, in.Name, in.Seat, in.URL, in.Secret)
 })
 

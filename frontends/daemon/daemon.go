@@ -157,10 +157,17 @@ func (d *Daemon) start(ctx context.Context) error {
 }
 
 func (d *Daemon) adminPorts() capability.Ports {
+	forges := func() []registry.Instance {
+		reg, err := d.shared.Resolver.Registry()
+		if err != nil {
+			return nil // a broken config.json must not keep an operator from the policy
+		}
+		return reg.Gitea
+	}
 	return capability.Ports{
 		capability.Supply(office{d.seats, d}),
-		capability.Supply(secret.Desk{Vault: d.secrets, Roster: d.seats}),
-		capability.Supply(policies.Desk{Store: d.policies, Roster: d.seats, Catalog: d.catalog}),
+		capability.Supply(secret.Desk{Vault: d.secrets, Roster: d.seats, Forges: forges}),
+		capability.Supply(policies.Desk{Store: d.policies, Roster: d.seats, Catalog: d.catalog, Forges: forges}),
 		capability.Supply(audit.Desk{Archive: d.trail, Roster: d.seats, Catalog: d.catalog}),
 	}
 }

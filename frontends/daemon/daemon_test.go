@@ -124,8 +124,14 @@ func TestSecrets(t *testing.T) {
 	r := newRig(t)
 	bobs := r.Forge.Server.Tokens[giteatest.Bob]
 	own := secret.SetInput{NameInput: secret.NameInput{Name: "gitea-home", Seat: policy.Implementer}, URL: r.Forge.URL, Secret: bobs}
-	_, err := secret.Set.Call(r.ctx, r.operator, own)
-	r.NoErr(err)
+	for _, slip := range []secret.SetInput{
+		{NameInput: secret.NameInput{Name: "gitea-hom"}, URL: own.URL, Secret: bobs}, {NameInput: own.NameInput, URL: own.URL + "/api/v1", Secret: bobs},
+	} {
+		res, err := secret.Set.Call(r.ctx, r.operator, slip)
+		r.True(err == nil && res.Has("secret.unused"))
+	}
+	res, err := secret.Set.Call(r.ctx, r.operator, own)
+	r.True(err == nil && !res.Has("secret.unused"))
 	for _, seat := range []capability.Invoker{r, r.As(policy.Reviewer)} {
 		_, err = git.IssueComment.Call(r.ctx, seat, r.comment)
 		r.NoErr(err)

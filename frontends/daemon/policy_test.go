@@ -32,3 +32,37 @@ func TestNoPolicyReplacesOneThatItsAuthorHasNotSeen(t *testing.T) {
 	slices.Sort(codes)
 	s.Equal(codes, []string{"", "policy.conflict", "policy.conflict", "policy.conflict"})
 }
+
+func TestARestrictionWithAMistypedNameIsRefused(t *testing.T) {
+	s := newSite(t)
+	operator, closing := s.As(mosaictest.Operator), []string{"git.issue.close"}
+	s.As(policy.Implementer) // which makes a seat of that name
+	deny := func(lane string, seats []string, instance string) policy.Document {
+		return policy.Document{Denies: []policy.Rule{{Lanes: []string{lane}, Seats: seats, Capabilities: closing, Scope: map[string][]string{"instance": {instance}}}}}
+	}
+	grant := func(lane string, approval bool) policy.Document {
+		return policy.Document{Grants: []policy.Rule{{Lanes: []string{lane}, Capabilities: closing, Approval: approval}}}
+	}
+	for _, c := range []struct {
+		doc  policy.Document
+		want []string
+	}{
+		{grant("orchestator", true), []string{"policy.invalid"}},
+		{deny("implementor", nil, "home"), []string{"policy.invalid"}},
+		{deny("*", []string{"implementr"}, "home"), []string{"policy.invalid"}},
+		{deny("*", nil, "hom"), []string{"policy.invalid"}},
+		{deny("reviewer", []string{"implementer"}, "home"), []string{"policy.other_lane"}},
+		{deny("night-shift", nil, "home"), []string{"policy.unknown_name"}},
+		{deny("implementer", []string{"implementer"}, "HOME"), nil},
+		{deny("*", nil, "h*"), nil},
+		{grant("orchestator", false), nil},
+	} {
+		c.doc.SchemaVersion = 1
+		previewed, _ := policies.Preview.Call(t.Context(), operator, policies.PreviewInput{Document: c.doc})
+		applied, err := policies.Apply.Call(t.Context(), operator, policies.ApplyInput{Document: c.doc})
+		s.Equal(err != nil, slices.Contains(c.want, "policy.invalid"))
+		for _, diagnostics := range [][]envelope.Diagnostic{previewed.Diagnostics, applied.Diagnostics} {
+			s.True(slices.EqualFunc(diagnostics, c.want, func(d envelope.Diagnostic, code string) bool { return d.Code == code }))
+		}
+	}
+}
