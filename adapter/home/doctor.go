@@ -132,7 +132,7 @@ func (h Home) checkInstances(ctx context.Context, instances []registry.Instance)
 			if token, err := (credfile.Source{Host: h.Resolver.Host}).Resolve(ctx, policy.Actor{}, endpoint); err != nil {
 				check.Detail = envelope.Classify(err, "").Message
 			} else {
-				check.Status, check.Detail = h.probe(ctx, endpoint.URL, token)
+				check.Status, check.Detail, _ = h.probe(ctx, instance.Name, endpoint.URL, token)
 			}
 			return nil
 		}
@@ -141,7 +141,7 @@ func (h Home) checkInstances(ctx context.Context, instances []registry.Instance)
 	return results
 }
 
-func (h Home) probe(ctx context.Context, url string, token redact.Secret) (setup.Health, string) {
+func (h Home) probe(ctx context.Context, instance, url string, token redact.Secret) (_ setup.Health, detail string, rejected bool) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	capability.Current(ctx).Masker.Add(token)
@@ -149,13 +149,13 @@ func (h Home) probe(ctx context.Context, url string, token redact.Secret) (setup
 	version, err := forge.Version(ctx)
 	switch code := envelope.CodeOf(err); {
 	case code == "credential.rejected":
-		return setup.Problem, url + " rejects the token; make a new one under Settings > Applications, and run `mosaic init --force`"
+		return setup.Problem, fmt.Sprintf("%s rejects the token; make a new one under Settings > Applications, and give it to `mosaic init --force --instance %s --url %[1]s`", url, instance), true
 	case err != nil:
-		return setup.Problem, fmt.Sprintf("no Gitea answers at %s (%s); check the URL, the network and the server", url, code)
+		return setup.Problem, fmt.Sprintf("no Gitea answers at %s (%s); check the URL, the network and the server", url, code), false
 	}
 	viewer, err := forge.Viewer(ctx)
 	if err != nil {
-		return setup.Warning, fmt.Sprintf("Gitea %s accepts the token, but does not say whose it is; give it the scope read:user, or a write whose reply is lost stays uncertain", version)
+		return setup.Warning, fmt.Sprintf("Gitea %s accepts the token, but does not say whose it is; give it the scope read:user, or a write whose reply is lost stays uncertain", version), false
 	}
-	return setup.OK, fmt.Sprintf("Gitea %s at %s, signed in as %s", version, url, viewer)
+	return setup.OK, fmt.Sprintf("Gitea %s at %s, signed in as %s", version, url, viewer), false
 }

@@ -1,6 +1,7 @@
 package home_test
 
 import (
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
+	"github.com/mosaicstack/mosaic/transport/fault"
 )
 
 func TestInitKeepsWhatIsThere(t *testing.T) {
@@ -34,6 +36,7 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 
 	for code, change := range map[string]setup.InitInput{
 		"instance.exists":     {Instance: "new", URL: h.Forge.URL, Token: "another"},
+		"credential.rejected": {Instance: "new", URL: h.Forge.URL, Token: "another", Force: true},
 		"init.token_required": {Instance: "new", URL: "http://127.0.0.1:1", Force: true},
 	} {
 		_, err = setup.Init.Call(t.Context(), h, change)
@@ -42,8 +45,10 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 	list := git.ListInput{Repo: git.Repo{FullName: h.Repo.FullName}}
 	_, err = git.IssueList.Call(t.Context(), h, list)
 	is.NoErr(err)
+	h.Forge.FailReads(fault.Answer("502", http.StatusBadGateway, "")) // a server that is away cannot judge a token
 	res, err := setup.Init.Call(t.Context(), h, setup.InitInput{Instance: "new", URL: h.Forge.URL, Token: "another", Force: true})
 	is.True(err == nil && res.Has("init.check"))
+	h.Forge.Heal()
 	_, err = git.IssueList.Call(t.Context(), h, list)
 	is.Equal(envelope.CodeOf(err), "credential.rejected")
 }

@@ -60,6 +60,9 @@ func (h Home) Register(ctx context.Context, in setup.InitInput) (setup.Initializ
 	case oldURL != "" && registry.Origin(oldURL) != registry.Origin(in.URL) && oldToken != "" && in.Token == "":
 		return done, envelope.Invalid.New("init.token_required", "the stored token belongs to %s; give one for the new server", oldURL).At("token")
 	}
+	if done.Connection, err = h.firstRequest(ctx, in, oldToken); err != nil {
+		return done, err
+	}
 	if in.Token != "" {
 		done.CredentialPath = host.CredentialPath(name)
 	}
@@ -73,7 +76,6 @@ func (h Home) Register(ctx context.Context, in setup.InitInput) (setup.Initializ
 	if err != nil {
 		return done, envelope.Failed.New("file.unwritable", "cannot write the configuration: %w", err)
 	}
-	done.Connection = h.firstRequest(ctx, in.URL, cmp.Or(in.Token, oldToken))
 	return done, nil
 }
 
@@ -118,17 +120,23 @@ func write(path string, data []byte, options ...renameio.Option) error {
 	return renameio.WriteFile(path, data, 0o600, options...)
 }
 
-func (h Home) firstRequest(ctx context.Context, url string, token redact.Secret) string {
+// firstRequest says how the instance answers. Only its refusal of a new token is an error: a
+// server that is away may be set up all the same.
+func (h Home) firstRequest(ctx context.Context, in setup.InitInput, oldToken redact.Secret) (string, error) {
+	token := cmp.Or(in.Token, oldToken)
 	if token == "" {
 		capability.Current(ctx).Note("credential.missing", "no token was stored; in local mode, run `mosaic init` again with one")
-		return "not tried"
+		return "not tried", nil
 	}
-	status, detail := h.probe(ctx, url, token)
+	status, detail, rejected := h.probe(ctx, in.Instance, in.URL, token)
+	if rejected && in.Token != "" {
+		return "", envelope.Unavailable.New("credential.rejected", "nothing was saved, because %s", detail)
+	}
 	if status != setup.OK {
-		capability.Current(ctx).Note("init.check", "the settings were saved, but: %s", detail)
+		capability.Current(ctx).Note("init.check", "the settings are kept, but: %s", detail)
 	}
 	if status == setup.Problem {
-		return "failed"
+		return "failed", nil
 	}
-	return detail
+	return detail, nil
 }
