@@ -91,7 +91,9 @@ func runCapability(ctx context.Context, env Env, out *output, d *capability.Defi
 		defer cancel()
 	}
 	ctx = capability.WithProgress(ctx, func(p envelope.Progress) error { return out.progress(d, p) })
-	return out.result(d, env.Invoker.Invoke(ctx, req, input))
+	res := env.Invoker.Invoke(ctx, req, input)
+	res.Diagnostics = append(res.Diagnostics, form.unread(env.Stdin)...)
+	return out.result(d, res)
 }
 
 func runCommand(ctx context.Context, env Env, out *output, command *Command, args []string) int {
@@ -100,6 +102,9 @@ func runCommand(ctx context.Context, env Env, out *output, command *Command, arg
 	err := parseFlags(flags, command.Path, args)
 	if errors.Is(err, pflag.ErrHelp) {
 		return out.help(commandHelp(command, flags))
+	}
+	if err != nil && flags.NArg() > 1 && strings.Contains(command.Args, " -- ") {
+		err = usageError("put -- before the command, whose flags are not mosaic's: mosaic %s %s", command.Path, command.Args)
 	}
 	if err == nil && command.Args == "" && flags.NArg() > 0 {
 		err = usageError("`mosaic %s` takes no arguments", command.Path)

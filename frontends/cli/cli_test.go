@@ -2,7 +2,10 @@ package cli_test
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -122,4 +125,22 @@ func TestAReadThatCannotBeShownIsNoSuccess(t *testing.T) {
 	var stderr bytes.Buffer
 	code := cli.Run(t.Context(), cli.Env{Args: []string{"version"}, Stdout: readOnly, Stderr: &stderr, Getenv: os.Getenv, Catalog: client.Catalog(), Invoker: client})
 	is.True(code == 6 && strings.Contains(stderr.String(), "output.unwritable"))
+}
+
+func TestTextThatIsPipedButNotAskedForGetsANote(t *testing.T) {
+	is, client := is.New(t), newShell(t).As(policy.Implementer)
+	noted := func(piped string, flags ...string) bool {
+		stdin, w, err := os.Pipe()
+		is.NoErr(err)
+		defer stdin.Close()
+		_, err = w.WriteString(piped)
+		is.NoErr(errors.Join(err, w.Close()))
+		var errs bytes.Buffer
+		args := append(strings.Fields("git issue create --repo acme/widgets --title T"), flags...)
+		is.Equal(cli.Run(t.Context(), cli.Env{Args: args, Stdin: stdin, Stdout: io.Discard, Stderr: &errs, Getenv: os.Getenv, Catalog: client.Catalog(), Invoker: client}), 0)
+		return strings.Contains(errs.String(), "pass --input -")
+	}
+	is.True(noted("text"))
+	is.True(!noted("text", "--input", "-"))
+	is.True(!noted("") || runtime.GOOS != "linux") // elsewhere a pipe's end may look like text
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sys/unix"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -65,6 +66,31 @@ func (f *form) put(e *entry, req *envelope.Request, input envelope.Input) error 
 	value, err := e.Parse(e.words...)
 	e.Put(req, value)
 	return err
+}
+
+// unread tells of text that was piped to a command whose --input was left out. It is not
+// refused, since in a shell's loop that text is the loop's own.
+func (f *form) unread(stdin io.Reader) []envelope.Diagnostic {
+	i := slices.IndexFunc(f.own, func(e *entry) bool { return e.Kind == capability.Text && len(e.words) == 0 })
+	if i < 0 || slices.ContainsFunc(f.own, func(e *entry) bool { return slices.Contains(e.words, "-") }) || !hasText(stdin) {
+		return nil
+	}
+	return []envelope.Diagnostic{{Code: "input.unread", Message: "standard input was not read; to send it, pass " + f.own[i].label() + " -"}}
+}
+
+// hasText reports whether stdin is a file or a pipe with something to read. It does not wait.
+func hasText(stdin io.Reader) bool {
+	file, ok := stdin.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	if err != nil || info.Mode().Type() != fs.ModeNamedPipe {
+		return err == nil && info.Mode().IsRegular() && info.Size() > 0
+	}
+	pipe := []unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}
+	_, _ = unix.Poll(pipe, 0)
+	return pipe[0].Revents&unix.POLLIN != 0
 }
 
 // load reads an input field from its files, and returns it as JSON.

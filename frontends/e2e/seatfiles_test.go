@@ -13,6 +13,7 @@ func TestSeatAndTheOperatorsFiles(t *testing.T) {
 	is.Equal(s.must(`echo prompt > prompt.txt; echo old > log.txt
 		mosaic seat run dev-1 -- sh -c 'cat; echo changed > /dev/stdin; echo 1 > /dev/stdout; echo 2 >&2; echo 3' < prompt.txt >> log.txt 2>&1
 		cat prompt.txt log.txt`), "prompt\nold\nprompt\n1\n2\n3")
+	s.exits(2, []string{"put -- before the command"}, "mosaic seat run dev-1 ls --all")
 	s.exits(1, []string{"output is lost"}, "mosaic seat run dev-1 -- echo words > /dev/full")
 	s.exits(2, []string{"seat.no_folder"}, "mosaic seat run dev-1 --workspace log.txt -- true")
 
