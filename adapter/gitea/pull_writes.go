@@ -10,14 +10,28 @@ import (
 	"github.com/mosaicstack/mosaic/capability/git"
 )
 
-// draftPrefix is how Gitea marks a draft. It ignores the field of that name.
-const draftPrefix = "WIP: "
+// marked returns a title with or without the mark by which Gitea knows a draft. It ignores the field of that name.
+func marked(title string, draft bool) string {
+	for _, mark := range []string{"WIP:", "[WIP]"} {
+		if len(title) < len(mark) || !strings.EqualFold(title[:len(mark)], mark) {
+			continue
+		}
+		if draft {
+			return title
+		}
+		return marked(strings.TrimSpace(title[len(mark):]), false)
+	}
+	if draft {
+		return "WIP: " + title
+	}
+	return title
+}
 
 // CreatePull implements git.PullWriter.
 func (c *Client) CreatePull(ctx context.Context, repo string, draft git.PullDraft) (git.PullDetail, error) {
 	body := drafted(draft.Draft)
 	if body.Head, body.Base = draft.Head, draft.Base; draft.Unready {
-		body.Title = draftPrefix + strings.TrimPrefix(body.Title, draftPrefix)
+		body.Title = marked(body.Title, true)
 	}
 	stored, err := send[pull](ctx, c, http.MethodPost, inRepo(repo, "/pulls"), body)
 	return stored.detail(), err
@@ -25,6 +39,9 @@ func (c *Client) CreatePull(ctx context.Context, repo string, draft git.PullDraf
 
 // EditPull implements git.PullWriter.
 func (c *Client) EditPull(ctx context.Context, repo string, number int, edit git.Edit) (git.PullDetail, error) {
+	if edit.Draft != nil {
+		edit.Title = marked(edit.Title, *edit.Draft)
+	}
 	stored, err := send[pull](ctx, c, http.MethodPatch, pullAt(repo, number, ""), edited(edit))
 	return stored.detail(), err
 }

@@ -65,15 +65,19 @@ func (c *Client) Pull(ctx context.Context, repo string, number int) (git.PullDet
 	if err == nil && found.Number != number {
 		err = httpx.Malformed(false)
 	}
+	if envelope.CodeOf(err) == codeNotFound {
+		if _, why := c.PullThread(ctx, repo, number); envelope.StatusOf(why) == envelope.Invalid {
+			err = why
+		}
+	}
 	return found.detail(), err
 }
 
 // PullThread implements git.PullReader.
 func (c *Client) PullThread(ctx context.Context, repo string, number int) (git.Issue, error) {
-	r := issueAt(repo, number).named("pull request #%d", number)
-	found, err := get[issue](ctx, c, r)
+	found, err := get[issue](ctx, c, issueAt(repo, number).named("pull request #%d", number))
 	if err == nil && found.PullRequest == nil {
-		err = r.notFound()
+		err = git.NotAPull(number)
 	}
 	return found.convert(), err
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 )
 
 // RepoReader reads repositories and their files. An empty ref is the default branch,
@@ -123,6 +125,16 @@ func BranchOrDefault(ctx context.Context, forge RepoReader, repo, branch string)
 	return r.DefaultBranch, err
 }
 
-func branchExists(ctx context.Context, forge Brancher, repo, name string) func() error {
-	return func() error { _, err := forge.Branch(ctx, repo, name); return err }
+func branchExists(ctx context.Context, forge Brancher, repo, field, name string) func() error {
+	return func() error {
+		if _, err := forge.Branch(ctx, repo, name); !missing(err) {
+			return err
+		}
+		known, err := forge.Branches(ctx, repo, 100) // only to suggest a name
+		if missing(err) {
+			return err
+		}
+		hint := suggest.Hint(name, mapped(known.Items, func(b Branch) string { return b.Name }))
+		return envelope.Invalid.New("branch.unknown", "the forge has no branch %q; push it first, or %s", name, hint).At(field)
+	}
 }

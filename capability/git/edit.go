@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -17,6 +19,9 @@ type Edit struct {
 	Assignees *[]string
 	// Milestone points to the zero Milestone to clear it.
 	Milestone *Milestone
+	// Draft marks a pull request as one, or takes the mark away. It comes with Title, in
+	// which a forge may keep the mark.
+	Draft *bool
 	// Base is for pull requests, and is never sent together with another field.
 	Base string
 }
@@ -31,6 +36,7 @@ type Changes struct {
 	Milestone       string              `json:"milestone" role:"argument" help:"Title of the new milestone"`
 	RemoveMilestone bool                `json:"removeMilestone" role:"argument" help:"Take it out of its milestone"`
 	Body            *capability.Private `json:"body" role:"input" help:"New text, which replaces the old"`
+	RemoveBody      bool                `json:"removeBody" role:"argument" help:"Erase its text"`
 }
 
 // Canonicalize refuses changes that contradict each other.
@@ -39,13 +45,24 @@ func (c *Changes) Canonicalize() error {
 	if c.Milestone != "" && c.RemoveMilestone {
 		return invalid("milestone", "cannot be set and removed at once; keep one")
 	}
+	if c.Body != nil && c.RemoveBody {
+		return invalid("body", "cannot be set and removed at once; keep one")
+	}
 	return canonicalTitle(&c.Title)
+}
+
+// text returns what replaces the text, or nil if it stays.
+func (c Changes) text() *capability.Private {
+	if c.RemoveBody {
+		return new(capability.Private)
+	}
+	return c.Body
 }
 
 func (c Changes) reassigns() bool { return len(c.AddAssignees)+len(c.RemoveAssignees) > 0 }
 
 func (c Changes) touchesFields() bool {
-	return c.Title != "" || c.Body != nil || c.Milestone != "" || c.RemoveMilestone || c.reassigns()
+	return c.Title != "" || c.text() != nil || c.Milestone != "" || c.RemoveMilestone || c.reassigns()
 }
 
 func (c Changes) empty() bool { return !c.touchesFields() && len(c.AddLabels)+len(c.RemoveLabels) == 0 }
@@ -63,10 +80,16 @@ type plan struct {
 	Unassign  []string `json:"unassign"`
 	// Remove holds, for each of RemoveLabels, every label that it names.
 	Remove [][]Label `json:"remove"`
+	// Title is the one that it is to have, and Draft says that it is a draft and stays one.
+	Title string `json:"title,omitzero"`
+	Draft bool   `json:"draft,omitzero"`
 }
 
 // plan resolves every name, so that a mistake in the last step stops the first.
 func (c Changes) plan(ctx context.Context, forge Forge, repo string, read func(context.Context) (Issue, error)) (p plan, _ error) {
+	if c.Body != nil && strings.TrimSpace(string(*c.Body)) == "" { // as from a command that failed in a pipe
+		return p, invalid("body", "is empty; leave it out to keep the text, or pass --remove-body to erase it")
+	}
 	var now Issue
 	err := capability.Together(
 		func() (err error) { now, err = read(ctx); return err },
@@ -80,7 +103,7 @@ func (c Changes) plan(ctx context.Context, forge Forge, repo string, read func(c
 	if err != nil {
 		return p, err
 	}
-	p.Digest = valueOr(c.Body, "").Digest()
+	p.Title, p.Digest = cmp.Or(c.Title, now.Title), valueOr(c.Body, "").Digest()
 	for _, user := range slices.Concat(now.Assignees, p.Add.Assignees) {
 		if !containsFold(p.Assignees, user) && !containsFold(p.Unassign, user) {
 			p.Assignees = append(p.Assignees, user)
@@ -127,7 +150,10 @@ func (c Changes) labelsToRemove(ctx context.Context, forge Vocabulary, repo stri
 
 // edit returns the write of everything but the labels.
 func (c Changes) edit(p plan) Edit {
-	edit := Edit{Title: c.Title, Body: c.Body, Milestone: p.Add.Milestone}
+	edit := Edit{Title: c.Title, Body: c.text(), Milestone: p.Add.Milestone}
+	if c.Title != "" && p.Draft {
+		edit.Draft = &p.Draft
+	}
 	if c.reassigns() {
 		edit.Assignees = &p.Assignees
 	}
@@ -140,11 +166,16 @@ func (c Changes) edit(p plan) Edit {
 // lacks names what s does not have of edit.
 func (c Changes) lacks(p plan, s Saved) []string {
 	u := Filing{Assignees: p.Add.Assignees, Milestone: p.Add.Milestone}.lacks(s.Issue)
-	u.unless(c.Title == "" || s.Title == c.Title, "the whole title")
-	u.unless(c.Body == nil || s.BodyDigest == p.Digest, "the text")
+	u.unless(c.Title == "" || titled(s.Title, c.Title, p.Draft), "the whole title")
+	u.unless(c.text() == nil || s.BodyDigest == p.Digest, "the text")
 	u.unless(!c.RemoveMilestone || s.Milestone == nil, "the removal of the milestone")
 	for _, user := range p.Unassign {
 		u.unless(!containsFold(s.Assignees, user), "the removal of "+user)
 	}
 	return u
+}
+
+// titled reports whether a title is the wanted one, apart from a draft's mark before it.
+func titled(title, wanted string, draft bool) bool {
+	return title == wanted || draft && strings.HasSuffix(title, wanted)
 }

@@ -18,11 +18,8 @@ type editor[T any] struct {
 	read   func(context.Context) (T, error)
 	write  func(context.Context, Edit) (T, error)
 	common func(T) Saved
-}
-
-func (e editor[T]) issue(ctx context.Context) (Issue, error) {
-	now, err := e.read(ctx)
-	return e.common(now).Issue, err
+	// staysDraft, if set, reports whether a new title must keep the mark of a draft.
+	staysDraft func(T) bool
 }
 
 // reread returns the result of a write that answers with nothing.
@@ -41,11 +38,17 @@ func (e editor[T]) apply(ctx context.Context, w *capability.Write, c Changes, ch
 		return now, nothingToChange()
 	}
 	planned := sync.OnceValues(func() (p plan, err error) {
-		jobs := []func() error{func() (err error) { p, err = c.plan(ctx, e.forge, e.repo, e.issue); return err }}
+		var before T
+		read := func(ctx context.Context) (_ Issue, err error) {
+			before, err = e.read(ctx)
+			return e.common(before).Issue, err
+		}
+		jobs := []func() error{func() (err error) { p, err = c.plan(ctx, e.forge, e.repo, read); return err }}
 		if check != nil {
 			jobs = append(jobs, check)
 		}
 		err = capability.Together(jobs...)
+		p.Draft = e.staysDraft != nil && e.staysDraft(before)
 		return p, err
 	})
 	for _, step := range append(e.steps(c), extra...) {
@@ -107,9 +110,9 @@ func (e editor[T]) setState(ctx context.Context, w *capability.Write, state Stat
 	return change[capability.None, T]{
 		name: "set the state to " + string(state),
 		prepare: func(ctx context.Context) (none capability.None, _ error) {
-			now, err := e.issue(ctx)
-			if err == nil && now.State == Merged {
-				err = notOpen(now)
+			now, err := e.read(ctx)
+			if issue := e.common(now).Issue; err == nil && issue.State == Merged {
+				err = notOpen(issue)
 			}
 			return none, err
 		},

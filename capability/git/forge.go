@@ -99,6 +99,11 @@ func NotAnIssue(number int) error {
 	return envelope.Invalid.New("issue.is_pull_request", "#%d is a pull request, and issue commands do not act on those", number).At("number")
 }
 
+// NotAPull is the error for the number of an issue, which a grant for pull requests must not reach.
+func NotAPull(number int) error {
+	return envelope.Invalid.New("pr.is_issue", "#%d is an issue, and pull request commands do not act on those", number).At("number")
+}
+
 // UnknownName is the error for a label, milestone or user that does not exist.
 func UnknownName(field, name string, known []string) error {
 	return envelope.Invalid.New(field+".unknown", "the %s %q is not known here; %s", field, name, suggest.Hint(name, known)).At(field)

@@ -9,7 +9,7 @@ import (
 // NumberInput names an issue or a pull request.
 type NumberInput struct {
 	Repo
-	Number int `json:"number" role:"target,positional" validate:"min=1" help:"Number of the issue or pull request"`
+	Number int `json:"number" role:"target,positional" validate:"min=1" help:"Its number"`
 }
 
 // EditInput changes an issue.

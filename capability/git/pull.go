@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
@@ -65,7 +64,7 @@ var PullCreate = capability.DefineWrite(writing(capability.Spec{
 	Description: "It needs no clone. If one is already open between the two branches, the error gives its number.",
 	Examples:    []string{"mosaic git pr create --head fix/crash --base main --title 'Fix the crash' --input body.md"},
 }, "write:repository", "read:user"), func(ctx context.Context, w *capability.Write, forge Forge, in PullCreateInput) (SavedPull, error) {
-	titled := func(p SavedPull) bool { return p.Title == in.Title || in.Draft && strings.HasSuffix(p.Title, in.Title) }
+	named := func(p SavedPull) bool { return titled(p.Title, in.Title, in.Draft) }
 	return change[pullMark, SavedPull]{
 		name:    "open the pull request",
 		prepare: func(ctx context.Context) (pullMark, error) { return in.mark(ctx, forge) },
@@ -77,14 +76,14 @@ var PullCreate = capability.DefineWrite(writing(capability.Spec{
 			if err != nil {
 				return nil, err
 			}
-			return ours(ctx, forge, filter(open, titled), SavedPull.origin)
+			return ours(ctx, forge, filter(open, named), SavedPull.origin)
 		},
 		is: func(m pullMark, p SavedPull) bool {
 			return p.Head == in.Head && p.Base == m.Base && p.BodyDigest == m.Digest
 		},
 		lacks: func(m pullMark, p SavedPull) []string {
 			u := m.Filing.lacks(p.Issue)
-			u.unless(titled(p), "the whole title")
+			u.unless(named(p), "the whole title")
 			u.unless(p.Draft || !in.Draft, "the draft mark")
 			return u
 		},
@@ -101,8 +100,8 @@ func (in PullCreateInput) mark(ctx context.Context, forge Forge) (m pullMark, er
 		return m, invalid("head", "is the base branch itself; push the changes to a branch of their own")
 	}
 	err = capability.Together(
-		branchExists(ctx, forge, in.FullName, in.Head),
-		branchExists(ctx, forge, in.FullName, m.Base),
+		branchExists(ctx, forge, in.FullName, "head", in.Head),
+		branchExists(ctx, forge, in.FullName, "base", m.Base),
 		func() (err error) { m.Filing, err = in.resolve(ctx, forge, in.FullName); return err },
 		func() error {
 			open, err := ifAny(forge.OpenPull(ctx, in.FullName, in.Head, m.Base))

@@ -11,11 +11,18 @@ type PullEditInput struct {
 	Repo
 	Number int    `json:"number" role:"target,positional" validate:"min=1" help:"Pull request number"`
 	Base   string `json:"base" role:"argument" help:"New branch to merge into"`
+	Draft  bool   `json:"draft" role:"argument" help:"Mark it as not ready to merge"`
+	Ready  bool   `json:"ready" role:"argument" help:"Take that mark away"`
 	Changes
 }
 
 // Canonicalize checks the branch's name.
-func (in *PullEditInput) Canonicalize() error { return CheckRef("base", in.Base) }
+func (in *PullEditInput) Canonicalize() error {
+	if in.Draft && in.Ready {
+		return invalid("draft", "cannot be combined with --ready; keep one")
+	}
+	return CheckRef("base", in.Base)
+}
 
 func pullEditor(forge Forge, repo string, number int) editor[SavedPull] {
 	return editor[SavedPull]{
@@ -30,28 +37,37 @@ func pullEditor(forge Forge, repo string, number int) editor[SavedPull] {
 
 // PullEdit changes a pull request.
 var PullEdit = capability.DefineWrite(writing(capability.Spec{
-	ID: "git.pr.edit", Summary: "Change a pull request's title, text, base, labels, assignees or milestone",
+	ID: "git.pr.edit", Summary: "Change a pull request's title, text, base, draft mark, labels, assignees or milestone",
 	Description: editDescription, Destructive: true,
-	Examples: []string{"mosaic git pr edit 7 --title 'Fix the crash on start' --add-label 'needs review'"},
+	Examples: []string{"mosaic git pr edit 7 --title 'Fix the crash on start' --add-label 'needs review'", "mosaic git pr edit 7 --ready"},
 }, "write:repository", "write:issue"), func(ctx context.Context, w *capability.Write, forge Forge, in PullEditInput) (SavedPull, error) {
 	e := pullEditor(forge, in.FullName, in.Number)
-	if in.Base == "" {
-		return e.apply(ctx, w, in.Changes, nil)
+	e.staysDraft = func(p SavedPull) bool { return p.Draft && !in.Ready }
+	var steps []change[plan, SavedPull]
+	step := func(part string, edit func(plan) Edit, done func(SavedPull) bool) {
+		steps = append(steps, change[plan, SavedPull]{
+			name: "change " + part,
+			send: func(ctx context.Context, p plan) (SavedPull, error) { return e.write(ctx, edit(p)) },
+			lacks: func(_ plan, now SavedPull) []string {
+				var u unmet
+				u.unless(done(now), part)
+				return u
+			},
+		})
 	}
-	return e.apply(ctx, w, in.Changes, func() error { return in.checkBase(ctx, forge) }, change[plan, SavedPull]{
-		name: "change the base",
-		send: func(ctx context.Context, _ plan) (SavedPull, error) { return e.write(ctx, Edit{Base: in.Base}) },
-		lacks: func(_ plan, p SavedPull) []string {
-			var u unmet
-			u.unless(p.Base == in.Base, "the base")
-			return u
-		},
-	})
+	if in.Draft || in.Ready {
+		step("the draft mark", func(p plan) Edit { return Edit{Title: p.Title, Draft: &in.Draft} }, func(p SavedPull) bool { return p.Draft == in.Draft })
+	}
+	if in.Base == "" {
+		return e.apply(ctx, w, in.Changes, nil, steps...)
+	}
+	step("the base", func(plan) Edit { return Edit{Base: in.Base} }, func(p SavedPull) bool { return p.Base == in.Base })
+	return e.apply(ctx, w, in.Changes, func() error { return in.checkBase(ctx, forge) }, steps...)
 })
 
 // checkBase refuses the head branch itself, which a forge may accept.
 func (in PullEditInput) checkBase(ctx context.Context, forge Forge) error {
-	return capability.Together(branchExists(ctx, forge, in.FullName, in.Base), func() error {
+	return capability.Together(branchExists(ctx, forge, in.FullName, "base", in.Base), func() error {
 		pull, err := forge.Pull(ctx, in.FullName, in.Number)
 		if err == nil && pull.Fork == "" && pull.Head == in.Base {
 			return invalid("base", "is the pull request's own branch; name the one to merge it into")

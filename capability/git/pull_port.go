@@ -11,7 +11,7 @@ import (
 type PullReader interface {
 	// Pulls returns the matching pull requests, newest first.
 	Pulls(ctx context.Context, repo string, q PullQuery) (capability.List[Pull], error)
-	// Pull returns one. An issue's number is not found.
+	// Pull returns one. An issue's number is [NotAPull].
 	Pull(ctx context.Context, repo string, number int) (PullDetail, error)
 	// PullThread returns only what it shares with an issue, which costs a forge far less.
 	// It does not tell merged from closed.

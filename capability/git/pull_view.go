@@ -73,7 +73,7 @@ func (r Readiness) blockers(status Status) (blockers []Blocker) {
 		add(notOpen(r.Issue))
 		return blockers
 	}
-	block(r.Draft, "pr.draft", "it is a draft; take the mark out of its title with `mosaic git pr edit`")
+	block(r.Draft, "pr.draft", "it is a draft; when it is done, run `mosaic git pr edit --ready` with its number")
 	block(r.detail.Empty, "pr.empty", "%s already has all its commits; push some, or close it", r.Base)
 	if problem := status.Problem(); problem != nil {
 		add(problem)

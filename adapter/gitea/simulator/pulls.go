@@ -61,8 +61,9 @@ func (c *call) forkPoint(p *pull) *commit {
 }
 
 func (c *call) viewPull(p *pull) pullView {
+	title := strings.ToUpper(p.Title)
 	v := pullView{
-		issue: p.issue, Draft: strings.HasPrefix(p.Title, "WIP:"), MergedBy: p.mergedBy, MergeBase: c.forkPoint(p).sha,
+		issue: p.issue, Draft: strings.HasPrefix(title, "WIP:") || strings.HasPrefix(title, "[WIP]"), MergedBy: p.mergedBy, MergeBase: c.forkPoint(p).sha,
 		Head: end{p.head.name, p.head.tip.sha, c.describe(c.repo)}, Base: end{p.base.name, p.base.tip.sha, c.describe(c.repo)},
 	}
 	if v.Mergeable = !v.Draft && c.repo.merged(p.base.tip, p.head.tip) != nil; p.result != nil {

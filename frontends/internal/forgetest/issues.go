@@ -71,11 +71,14 @@ func editKeepsTheRest(w world) {
 	edit := func(c git.Changes) git.Saved {
 		return must(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: n, Changes: c})
 	}
+	for _, blank := range []capability.Private{"", "\n"} {
+		w.True(says(refused(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: n, Changes: git.Changes{Title: "New", Body: &blank}}, envelope.Invalid, "input.invalid"), "--remove-body"))
+	}
 	got := edit(git.Changes{AddLabels: []string{strings.ToUpper(inherited)}, RemoveLabels: []string{"twin"}, AddAssignees: []string{"@BOB"}})
 	w.Equal(got.Labels, []string{"keep", inherited})
 	w.Equal(slices.Sorted(slices.Values(got.Assignees)), []string{giteatest.Alice, giteatest.Bob})
 	w.True(got.Title == "Title" && got.BodyDigest == envelope.Digest("Body") && *got.Milestone == "v1")
-	got = edit(git.Changes{Body: new(capability.Private("")), RemoveMilestone: true, RemoveAssignees: []string{"@me", "bob"}, RemoveLabels: []string{inherited}})
+	got = edit(git.Changes{RemoveBody: true, RemoveMilestone: true, RemoveAssignees: []string{"@me", "bob"}, RemoveLabels: []string{inherited}})
 	w.True(got.BodyDigest == envelope.Digest("") && got.Milestone == nil && len(got.Assignees) == 0 && len(got.Labels) == 1)
 }
 
@@ -94,8 +97,9 @@ func kindsStayApart(w world) {
 	issue, pull := w.Forge.AddIssue(gittest.Issue{Title: "Issue"}), w.Forge.AddPull("topic")
 	refused(w, git.IssueClose, git.NumberInput{Repo: w.Repo, Number: pull}, envelope.Invalid, "issue.is_pull_request")
 	refused(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: pull, Changes: git.Changes{Title: "x"}}, envelope.Invalid, "issue.is_pull_request")
-	refused(w, git.PullClose, git.NumberInput{Repo: w.Repo, Number: issue}, envelope.Failed, git.CodeNotFound)
-	refused(w, git.PullComment, git.CommentInput{Repo: w.Repo, Number: issue, Body: "x"}, envelope.Failed, git.CodeNotFound)
+	refused(w, git.PullClose, git.NumberInput{Repo: w.Repo, Number: issue}, envelope.Invalid, "pr.is_issue")
+	refused(w, git.PullComment, git.CommentInput{Repo: w.Repo, Number: issue, Body: "x"}, envelope.Invalid, "pr.is_issue")
+	ends(w, git.PullView, git.NumberInput{Repo: w.Repo, Number: 99}, envelope.Failed, git.CodeNotFound)
 }
 
 func narrowToken(w world) {

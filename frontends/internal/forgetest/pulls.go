@@ -16,6 +16,7 @@ import (
 
 var pullScenarios = scenarios{
 	"a pull request that cannot be opened says why": badPulls,
+	"a draft stays one until it is called ready":    draftStaysOne,
 	"a diff is filtered and cut":                    diffIsFiltered,
 	"a review is checked before it is sent":         reviewIsChecked,
 	"threads have their path and line":              threads,
@@ -30,12 +31,35 @@ func badPulls(w world) {
 		return git.PullCreateInput{Repo: w.Repo, Head: head, Base: base, Title: "Title"}
 	}
 	w.True(says(refused(w, git.PullCreate, create("topic", ""), envelope.Failed, "pr.exists"), fmt.Sprint("#", n)))
-	w.True(says(refused(w, git.PullCreate, create("unpushed", "main"), envelope.Failed, git.CodeNotFound), "the branch unpushed"))
+	w.True(says(refused(w, git.PullCreate, create("unpushed", "main"), envelope.Invalid, "branch.unknown"), "push it first"))
+	w.True(says(refused(w, git.PullCreate, create("topic", "mian"), envelope.Invalid, "branch.unknown"), `did you mean "main"`))
 	refused(w, git.PullCreate, create("main", ""), envelope.Invalid, "input.invalid")
 	refused(w, git.PullCreate, create("../../other", "main"), envelope.Invalid, "input.invalid")
 	refused(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Base: "topic"}, envelope.Invalid, "input.invalid")
 	// Gitea would keep the title, and answer 404.
-	refused(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Base: "nope", Changes: git.Changes{Title: "New"}}, envelope.Failed, git.CodeNotFound)
+	refused(w, git.PullEdit, git.PullEditInput{Repo: w.Repo, Number: n, Base: "nope", Changes: git.Changes{Title: "New"}}, envelope.Invalid, "branch.unknown")
+}
+
+func draftStaysOne(w world) {
+	n, _ := w.propose("topic", "a.txt", "a\n")
+	for _, step := range []struct {
+		in    git.PullEditInput
+		title string
+		draft bool
+	}{
+		{git.PullEditInput{Draft: true, Changes: git.Changes{Title: "First"}}, "WIP: First", true},
+		{git.PullEditInput{Changes: git.Changes{Title: "Better"}}, "WIP: Better", true},
+		{git.PullEditInput{Changes: git.Changes{Title: "[wip] Best"}}, "[wip] Best", true},
+		{git.PullEditInput{Ready: true}, "Best", false},
+		{git.PullEditInput{Changes: git.Changes{Title: "Plain"}}, "Plain", false},
+		{git.PullEditInput{Draft: true}, "WIP: Plain", true},
+		{git.PullEditInput{Ready: true, Changes: git.Changes{Title: "Done"}}, "Done", false},
+	} {
+		step.in.Repo, step.in.Number = w.Repo, n
+		got := must(w, git.PullEdit, step.in)
+		w.Equal(got.Title, step.title)
+		w.Equal(got.Draft, step.draft)
+	}
 }
 
 func diffIsFiltered(w world) {
