@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +16,9 @@ import (
 
 // maxFalseStarts bounds the work spent on output that only looks like JSON.
 const maxFalseStarts = 200
+
+// lesser lists the severities that are known to be below a blocker.
+const lesser = "should-fix, suggestion, warning, medium, minor, low, nit, note, info"
 
 // Review is what a reviewer's report comes to.
 type Review struct {
@@ -37,6 +41,7 @@ var (
 	reportKey   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(findings|blockers)"\s*:`) })
 
 	errNoReport  = errors.New("the output holds no report: it needs a JSON object with stats.blockers or findings")
+	errSeverity  = errors.New("a finding has an unknown severity, which may mean a blocker; have the reviewer use blocker or one of: " + lesser)
 	errBadReport = errors.New("the output holds a report that is cut short, or whose stats.blockers or findings[].severity is malformed")
 )
 
@@ -65,9 +70,9 @@ func ReadReview(output []byte) (review Review, err error) {
 			continue
 		}
 		if output = output[len(object):]; reportKey().Match(object) {
-			found, ok := count(object)
-			if !ok {
-				return Review{}, errBadReport
+			found, unreadable := count(object)
+			if unreadable != nil {
+				return Review{}, unreadable
 			}
 			review, err = Review{max(review.Findings, found.Findings), max(review.Blockers, found.Blockers)}, nil
 		}
@@ -75,22 +80,24 @@ func ReadReview(output []byte) (review Review, err error) {
 }
 
 // count takes the larger of what a report's stats and its findings say.
-func count(object jsontext.Value) (review Review, ok bool) {
+func count(object jsontext.Value) (review Review, err error) {
 	var r report
 	if json.Unmarshal(object, &r) != nil || r.Stats.Blockers == nil && r.Findings == nil {
-		return review, false
+		return review, errBadReport
 	}
 	for _, finding := range r.Findings {
-		switch severity := strings.TrimSpace(finding.Severity); {
+		switch severity := strings.ToLower(strings.TrimSpace(finding.Severity)); {
 		case severity == "" && r.Stats.Blockers == nil:
-			return review, false
-		case strings.EqualFold(severity, string(OnBlocker)):
+			return review, errBadReport
+		case severity == string(OnBlocker):
 			review.Blockers++
+		case severity != "" && !slices.Contains(strings.Split(lesser, ", "), strings.NewReplacer("_", "-", " ", "-").Replace(severity)):
+			return review, errSeverity
 		}
 	}
 	if r.Stats.Blockers != nil {
 		review.Blockers = max(review.Blockers, int(*r.Stats.Blockers))
 	}
 	review.Findings = max(len(r.Findings), review.Blockers+int(r.Stats.ShouldFix)+int(r.Stats.Suggestions))
-	return review, true
+	return review, nil
 }

@@ -61,6 +61,7 @@ func TestParseTask(t *testing.T) {
 func TestReadReview(t *testing.T) {
 	for output, want := range map[string]macp.Review{
 		`{"findings": []}`: {},
+		`{"findings": [{"severity": "Should_Fix"}, {"severity": "info"}]}`:                                                     {Findings: 2},
 		`{"stats": {"blockers": 2, "suggestions": 1}}`:                                                                         {Findings: 3, Blockers: 2},
 		`{"stats": {"blockers": 0}, "findings": [{"severity": " BLOCKER"}, {"severity": "nit"}]}`:                              {Findings: 2, Blockers: 1},
 		"{\"level\": \"info\"}\nusing {\"a\" b}\nHere:\n```json\r\n{\r\n \"findings\": [{\"severity\": \"nit\"}]}\r\n```\nbye": {Findings: 1},
@@ -72,6 +73,7 @@ func TestReadReview(t *testing.T) {
 	}
 	for _, output := range []string{
 		``, `LGTM`, `{}`, `[]`, `{"verdict": "ok"}`, `{"stats": {}}`, `{"findings": null}`, `{"findings": "none"}`, `{"findings": [{}]}`, `{"stats": {"blockers": -1}}`,
+		`{"findings": [{"severity": "critical"}]}`, `{"stats": {"blockers": 0}, "findings": [{"severity": "high"}]}`,
 		`{"stats": {"blockers": "0"}}`, `{"result": {"findings": []}}`, `{"findings": []} {"findings": [{"severity": "blocker"}`, strings.Repeat(`{"a":`, 1e5),
 	} {
 		if got, err := macp.ReadReview([]byte(output)); err == nil {
