@@ -11,7 +11,6 @@ import (
 	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/macp"
-	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
 // FileVersion is the version of a MissionFile. One without a version counts as 1.
@@ -29,15 +28,6 @@ type MissionFile struct {
 	MaxAttempts       int         `json:"max_attempts,omitzero" jsonschema:"For each task that sets none"`
 	RetryDelaySeconds int         `json:"retry_delay_seconds,omitzero" jsonschema:"The pause before a second attempt; it doubles with each further one"`
 	Tasks             []macp.Task `json:"tasks"`
-}
-
-// ParseMission reads a mission file, and checks it.
-func ParseMission(data []byte) (file MissionFile, err error) {
-	if err := textfile.JSON(data, &file); err != nil {
-		return file, envelope.Invalid.New("mission.invalid", "the mission: %w", err)
-	}
-	_, err = file.Plan()
-	return file, err
 }
 
 // Plan checks the file, and returns its tasks with the mission's defaults filled in. It

@@ -2,17 +2,22 @@ package prd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
 // versionMark starts a document's first line, which may be left out. The version is 1.
 const versionMark = "<!-- mosaic prd "
+
+// longestKey bounds what is compared with the keys of a requirement, in bytes.
+const longestKey = 24
 
 // Parse reads a document. Only one that cannot be read at all is an error; see [Document.Problems].
 func Parse(data []byte) (Document, error) {
@@ -108,9 +113,37 @@ func (p *parser) attribute(l line) bool {
 	case found && key == "command":
 		r.Command = p.command(l, value)
 	default:
+		if meant := nearMiss(text); meant != "" {
+			p.stray(l.number, "this would be read as mere text; start it with `- %s:`, or reword it", meant)
+		}
 		return false
 	}
 	return true
+}
+
+// nearMiss returns the key that a line was probably meant to have: it starts with something
+// like that key, and the rest is just what that key takes.
+func nearMiss(text string) string {
+	at := strings.IndexAny(text, ":`")
+	if at < 0 { // no colon, so the key ends at the first id
+		at = strings.LastIndexFunc(text[:max(0, strings.IndexFunc(text, unicode.IsDigit))], unicode.IsSpace)
+	}
+	if at < 0 || at > longestKey {
+		return ""
+	}
+	key, value := strings.Trim(text[:at], "*_ "), strings.TrimLeft(text[at:], ":*_ ")
+	like := func(keys ...string) bool { return len(key) > 3 && len(suggest.Near(key, keys)) > 0 }
+	_, isCommand := code(value)
+	switch ids := dependencies(value); {
+	case len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !isID(id) }) &&
+		like("depends on", "depends upon", "dependencies", "dependency", "deps", "requires", "needs", "after", "blocked by"):
+		return "Depends on"
+	case isCommand && like("checks"):
+		return "Check"
+	case isCommand && like("commands"):
+		return "Command"
+	}
+	return ""
 }
 
 // command refuses prose, which would otherwise be run.

@@ -17,6 +17,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/prd"
 	"github.com/mosaicstack/mosaic/capability/rails"
+	"github.com/mosaicstack/mosaic/capability/textfile"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 )
 
@@ -63,9 +64,19 @@ func read(t *testing.T, h *mosaictest.Harness, path string) []byte {
 	return data
 }
 
+// planned returns the mission that `prd plan` wrote, which must be fit to import.
+func planned(t *testing.T, h *mosaictest.Harness) (mission coord.MissionFile) {
+	t.Helper()
+	is.New(t).NoErr(textfile.JSON(read(t, h, "mission.json"), &mission))
+	_, err := mission.Plan()
+	is.New(t).NoErr(err)
+	return mission
+}
+
 func TestParse(t *testing.T) {
 	is, doc := is.New(t), parse(t, sample)
 	is.Equal(doc.Problems(), nil)
+	is.Equal(parse(t, sample+"- Requires: a printer\n- See: R1\nAfter 3 tries, stop.\nCheck `a` by eye.\n").Problems(), nil) // prose
 	is.Equal(len(doc.Requirements), 3)
 	second, third := doc.Requirements[1], doc.Requirements[2]
 	is.Equal(second.Criteria, []prd.Criterion{{"It has a header", true}, {"A spreadsheet opens it", false}})
@@ -84,6 +95,12 @@ func TestEachProblemIsFoundOnItsLine(t *testing.T) {
 		{"### r3:", "### R2:", `24 "R2" is also the id on line 14`},
 		{"### r3:", "###", "24 a requirement's heading"},
 		{"on: R1", "on: R8", `14 "R2" depends on "R8"`},
+		{"Depends on: R1", "Depends: R1", "21 this would be read as mere text; start it with `- Depends on:`"},
+		{"Depends on: R1", "**depends_on**: `R1`", "21 this would be read as mere text"},
+		{"Depends on: R1", "Depends on R1 and R3", "21 this would be read as mere text"},
+		{"Depends on: R1", "Blocked by: R1", "21 this would be read as mere text"},
+		{"Command: `make", "Comand: `make", "26 this would be read as mere text; start it with `- Command:`"},
+		{"Check: `grep", "Check `grep", "22 this would be read as mere text; start it with `- Check:`"},
 		{"on: R1", "on: R3", "R2 -> R3 -> R2"},
 		{"`make docs`", "ask `Ada`", "26 the colon must be followed"},
 		{"`make docs`", "`a`\nCommand: `b`", "27 a requirement has at most one command"},
@@ -117,8 +134,7 @@ func TestPlan(t *testing.T) {
 		return envelope.CodeOf(err)
 	}
 	is.Equal(plan(prd.PlanInput{}), "")
-	mission, err := coord.ParseMission(read(t, h, "mission.json"))
-	is.NoErr(err)
+	mission := planned(t, h)
 	tasks, _ := mission.Plan()
 	is.Equal(len(tasks), 3) // R1 is done, and the last joins the others
 	is.Equal([]string{tasks[0].Runtime, tasks[1].Runtime}, []string{"claude", "command"})
@@ -185,8 +201,7 @@ func TestAPlanEndsInOneBranchOfTheDeclaredRepository(t *testing.T) {
 		h.WriteFile("docs/PRD.md", text)
 		res, err := prd.Plan.Call(t.Context(), h, prd.PlanInput{Force: true})
 		is.NoErr(err)
-		mission, err := coord.ParseMission(read(t, h, "mission.json"))
-		is.NoErr(err)
+		mission := planned(t, h)
 		return mission, res
 	}
 	mission, res := plan(3)

@@ -38,7 +38,7 @@ var parsers = map[string]func(t *testing.T, text string) error{
 	"grant": func(t *testing.T, text string) error {
 		return parsePolicy(t, `{"schemaVersion": 1, "grants": [`+text+`]}`)
 	},
-	"mission": func(_ *testing.T, text string) error { return errorOf(coord.ParseMission([]byte(text))) },
+	"mission": parseMission,
 	"task":    func(_ *testing.T, text string) error { return errorOf(macp.ParseTask([]byte(text))) },
 	"rails": func(_ *testing.T, text string) error {
 		return errorOf(rails.Load(fstest.MapFS{rails.Path: {Data: []byte(text)}}))
@@ -73,6 +73,14 @@ func parsePolicy(_ *testing.T, text string) error {
 		return err
 	}
 	return policy.Check(doc, catalog.All().Subjects())
+}
+
+func parseMission(_ *testing.T, text string) error {
+	var file coord.MissionFile
+	if err := textfile.JSON([]byte(text), &file); err != nil {
+		return err
+	}
+	return errorOf(file.Plan())
 }
 
 func parseRequirements(_ *testing.T, text string) error {
