@@ -5,7 +5,6 @@ package broker
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"net/http"
 	"time"
@@ -26,10 +25,9 @@ const grace = 30 * time.Second
 // Config says where mosaicd is.
 type Config struct {
 	Socket string
-	// URL, if set, replaces Socket. Token then says who is calling, and TLS whom to trust.
+	// URL, if set, replaces Socket. Token then says who is calling.
 	URL   string
 	Token func(context.Context) (redact.Secret, error)
-	TLS   *tls.Config
 	// Catalog tells reads from writes. A capability that it lacks counts as a write.
 	Catalog capability.Catalog
 	// PendingDir, if set, remembers generated keys until their reply arrives.
@@ -44,7 +42,7 @@ type Invoker struct {
 
 // New returns an invoker. It does not connect yet.
 func New(config Config) *Invoker {
-	options := httpx.Options{TLS: config.TLS}
+	var options httpx.Options
 	if config.URL == "" {
 		options.Dial = socket.Dialer(config.Socket)
 	}

@@ -8,7 +8,6 @@ package mosaic
 
 import (
 	"context"
-	"crypto/tls"
 	"slices"
 	"sync"
 
@@ -35,7 +34,6 @@ type Client struct {
 	checkout checkout.Checkout
 	actor    envelope.ActorHint
 	http     *httpx.Client
-	tls      *tls.Config
 	local    *local.Invoker
 
 	mu     sync.Mutex
@@ -50,7 +48,7 @@ func Open(_ context.Context, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	c := &Client{catalog: catalog.All().With(s.entries...), resolver: registry.NewResolver(s.host), tls: s.tls, http: httpx.New(httpx.Options{TLS: s.tls})}
+	c := &Client{catalog: catalog.All().With(s.entries...), resolver: registry.NewResolver(s.host), http: httpx.New(httpx.Options{})}
 	if len(s.policy.Grants)+len(s.policy.Denies) > 0 {
 		if err := policy.Check(s.policy, c.catalog.Subjects()); err != nil {
 			return nil, err

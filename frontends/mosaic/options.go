@@ -1,8 +1,6 @@
 package mosaic
 
 import (
-	"crypto/tls"
-
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
@@ -19,7 +17,6 @@ type settings struct {
 	entries []capability.Entry
 	ports   capability.Ports
 	policy  policy.Document
-	tls     *tls.Config
 }
 
 // WithHost replaces the process's home, environment and file system.
@@ -53,6 +50,3 @@ func WithGrants(rules ...policy.Rule) Option {
 func WithDenies(rules ...policy.Rule) Option {
 	return func(s *settings) { s.policy.Denies = append(s.policy.Denies, rules...) }
 }
-
-// WithTLS replaces the system's trust settings for connections to providers.
-func WithTLS(config *tls.Config) Option { return func(s *settings) { s.tls = config } }

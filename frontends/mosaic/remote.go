@@ -15,7 +15,7 @@ import (
 
 func (c *Client) connect(to registry.BrokerEndpoint) *broker.Invoker {
 	return broker.New(broker.Config{
-		Socket: to.Socket, URL: to.URL, TLS: c.tls, Catalog: c.catalog, PendingDir: c.resolver.Host.PendingDir(),
+		Socket: to.Socket, URL: to.URL, Catalog: c.catalog, PendingDir: c.resolver.Host.PendingDir(),
 		Token: func(ctx context.Context) (redact.Secret, error) {
 			token, err := credfile.Source{Host: c.resolver.Host}.Resolve(ctx, policy.Actor{}, capability.Endpoint{Name: to.Credential, URL: to.URL})
 			if envelope.CodeOf(err) == "credential.missing" {
