@@ -1,4 +1,4 @@
-// Package shell runs a gate's commands with sh, each in a process group of its own.
+// Package shell runs a gate's commands, each in a process group of its own.
 package shell
 
 import (
@@ -39,7 +39,8 @@ func (s Shell) command(ctx context.Context, program string, args ...string) *exe
 // Run implements macp.Shell.
 func (s Shell) Run(ctx context.Context, command string) (macp.Execution, error) {
 	return s.Capture(func(stdout, stderr io.Writer) (int, error) {
-		cmd := s.command(ctx, "/bin/sh", "-c", command)
+		argv := Strict(command)
+		cmd := s.command(ctx, argv[0], argv[1:]...)
 		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, linger
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -55,7 +55,7 @@ func (b box) capture(ctx context.Context, command []string, stdin io.Reader) (ma
 
 // Run implements macp.Shell.
 func (b box) Run(ctx context.Context, command string) (macp.Execution, error) {
-	return b.capture(ctx, []string{"/bin/sh", "-c", command}, nil)
+	return b.capture(ctx, shell.Strict(command), nil)
 }
 
 // Revision implements macp.Shell. It asks nobody: a gate may have changed what git would say.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/adapter/agent"
 	"github.com/mosaicstack/mosaic/adapter/sandbox"
+	"github.com/mosaicstack/mosaic/adapter/shell"
 	"github.com/mosaicstack/mosaic/capability/brain"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/harness"
@@ -25,7 +26,7 @@ func (a *attempt) runtime(ctx context.Context, in *box) (command []string, remov
 	programs := harness.Programs()
 	i := slices.IndexFunc(programs, func(p harness.Program) bool { return p.Name == a.task.Runtime })
 	if i < 0 {
-		return []string{"/bin/sh", "-c", a.task.Command}, func() {}, nil
+		return shell.Strict(a.task.Command), func() {}, nil
 	}
 	path, err := agent.Find(ctx, programs[i])
 	if err != nil {

@@ -36,7 +36,7 @@ func TestEveryGateRunsAndIsRecorded(t *testing.T) {
 	h.Setenv("DEPLOY_TOKEN", "the-CANARY-value")
 	const nit = `echo '{"findings": [{"severity": "nit"}]}'`
 	in := macp.RunInput{Events: "log/events.ndjson", TaskInput: macp.TaskInput{Task: task(
-		macp.Gate{Command: "yes | head -c 3000000; echo $DEPLOY_TOKEN; exit 3"},
+		macp.Gate{Command: "yes | head -c 3000000 || true; echo $DEPLOY_TOKEN; exit 3"},
 		macp.Gate{Command: "no-such-program"},
 		macp.Gate{Command: "echo noise >&2; " + nit, Type: macp.AIReview},
 		macp.Gate{Command: nit, Type: macp.AIReview, FailOn: macp.OnAny},
@@ -59,6 +59,23 @@ func TestEveryGateRunsAndIsRecorded(t *testing.T) {
 	is.True(*events.Data.Total == 16 && events.Data.Truncated)
 	is.Equal([]macp.EventType{items[0].Type, items[1].Type, items[2].Type}, []macp.EventType{macp.CheckFailed, macp.CheckStarted, macp.CheckPassed})
 	is.True(len(items[2].ID) == 36 && string(items[2].Metadata["commit"]) == `"`+first.Commit+`"`)
+}
+
+func TestAFailureAnywhereInAGateFailsIt(t *testing.T) {
+	t.Parallel()
+	h := mosaictest.New(t)
+	h.WriteFile("check.sh", "false | cat\n")
+	h.WriteFile("startup.sh", "exit 0\n")
+	runner := macp.Runner{Shell: shell.Shell{Dir: h.Dir, Environ: append(h.Host.Environ, "BASH_ENV=./startup.sh")}}
+	for command, want := range map[string]int{
+		"false | tee log": 1, "false\ntrue": 1, "false; true": 1, "x=$(false; echo)": 1, "false &> log": 1, ". ./check.sh": 1, "A=b . ./check.sh": 1,
+		"yes | head -1": 141, "false": 1,
+		"true": 0, "test a == a": 0, "false || true": 0, "if false | cat; then exit 2; fi\ntrue": 0, "! false": 0, "seq 99999 | sed -n 1p": 0,
+	} {
+		if got := runner.RunGate(t.Context(), macp.Gate{Command: command}, macp.Revision{}); got.ExitCode != want || got.Passed != (want == 0) {
+			t.Errorf("%q is %s with exit code %d, not %d: %s", command, got.Outcome, got.ExitCode, want, got.Output)
+		}
+	}
 }
 
 func TestAResultShowsWhatAnEarlierGateChanged(t *testing.T) {

@@ -3,12 +3,12 @@ package migrate
 import (
 	"bytes"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/shellword"
 )
 
 // ShimHead is how every shim starts. The line after it carries the format's version.
@@ -30,8 +30,7 @@ func (s Shim) Text(catalog capability.Catalog, program string) []byte {
 		text = fmt.Appendf(text, "# Use `%s` instead. Its removal is tracked in %q.\n", m.Replacement(catalog), m.RemovalIssue)
 	}
 	mappings, _ := json.Marshal(s, capability.OutputOptions) // plain data always marshals
-	quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
-	return fmt.Appendf(text, "%s%s\nexec %s migrate shim run -- \"$0\" \"$@\"\n", mappingsPrefix, mappings, quoted)
+	return fmt.Appendf(text, "%s%s\nexec %s migrate shim run -- \"$0\" \"$@\"\n", mappingsPrefix, mappings, shellword.Quote(program))
 }
 
 // ParseShim reads what Text wrote.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/macp"
+	"github.com/mosaicstack/mosaic/capability/shellword"
 )
 
 // recipe is what one language needs in one folder.
@@ -86,7 +87,7 @@ func (p part) within(command string) string {
 	if p.dir == "." {
 		return command
 	}
-	return "(cd './" + strings.ReplaceAll(p.dir, "'", `'\''`) + "' && " + command + ")"
+	return "(cd " + shellword.Quote("./"+p.dir) + " && " + command + ")"
 }
 
 // label is the part's folder and language, in the letters that a rail's name may have.

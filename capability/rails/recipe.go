@@ -7,7 +7,8 @@ import (
 
 func goRecipe(f folder) recipe {
 	r := recipe{
-		format: "! gofmt -l . 2>&1 | grep -Ev '(^|/)(vendor|testdata|node_modules)/'", // gofmt -l itself exits with 0
+		// gofmt -l exits with 0 when it lists files. Its errors are lines too, and must not end the pipeline, which ! would turn into a pass.
+		format: "! { gofmt -l . 2>&1 || true; } | grep -Ev '(^|/)(vendor|testdata|node_modules)/'",
 		lint:   "go vet ./...",
 		types:  "go build -o /dev/null ./...",
 		test:   "go test ./...",

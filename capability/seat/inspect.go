@@ -7,6 +7,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
+	"github.com/mosaicstack/mosaic/capability/shellword"
 	"github.com/mosaicstack/mosaic/policy"
 )
 
@@ -32,11 +33,10 @@ type Container struct {
 
 // Text returns the command as a shell reads it.
 func (c Container) Text() string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=/.,:@"
 	words := make([]string, len(c.Command))
 	for i, word := range c.Command {
-		if words[i] = word; word == "" || strings.Trim(word, plain) != "" {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		if words[i] = word; !shellword.Plain(word) {
+			words[i] = shellword.Quote(word)
 		}
 	}
 	return strings.Join(words, " ") + "\n"

@@ -15,6 +15,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/harness"
 	"github.com/mosaicstack/mosaic/capability/seat"
+	"github.com/mosaicstack/mosaic/capability/shellword"
 )
 
 func (l *launch) declare(flags *pflag.FlagSet) {
@@ -83,7 +84,7 @@ func (l *launch) show(program string, plan harness.Launch) (err error) {
 // shellWord keeps a text's lines as they are, for reading, but escapes what a terminal would act on.
 func shellWord(word string) string {
 	if strings.Contains(word, "\n") && !strings.ContainsFunc(word, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		return shellword.Quote(word)
 	}
 	quoted, _ := syntax.Quote(word, syntax.LangBash) // fails only for a NUL, which no argument holds
 	return quoted

@@ -107,21 +107,22 @@ func TestMissionRunsNothingOfATasksOnTheHost(t *testing.T) {
 	hooks := job("hooks", `for hook in pre-commit post-commit post-checkout pre-push reference-transaction; do
 		printf '#!/bin/sh\n`+mark+`; true\n' > .git/hooks/$hook; chmod +x .git/hooks/$hook; done
 		git config core.fsmonitor '`+mark+`'; git config filter.x.clean '`+mark+`; cat'; echo '* filter=x' > .gitattributes; echo 1 > ignored`,
-		"test -e .gitattributes && test ! -e ignored && test ! -e .git/hooks/pre-push", mark+"; true")
+		"test -e .gitattributes && test ! -e ignored && test ! -e .git/hooks/pre-push", mark+" || true")
 	slow := job("slow", "sleep 600 & sleep 600")
 	slow.TimeoutSeconds = 1
 	clash := job("clash", "true")
 	clash.DependsOn = []string{"left", "right"}
 	mission := s.importMission(coord.MissionFile{Title: "Local", MaxAttempts: 1, Tasks: []macp.Task{
 		hooks, slow, job("left", "echo l > f"), job("right", "echo r > f"), clash, job("keys", "mkdir .ssh"),
-		job("claims", `mosaic brain task update "$MOSAIC_TASK" --status completed; echo done`, "false", "echo still run"),
+		job("claims", `mosaic brain task update "$MOSAIC_TASK" --status completed || echo done`, "false | cat", "echo still run"),
+		job("stumbles", "false\ntouch work"),
 		job("rewrites", "git commit -q --amend -m Other"),
 	}})
 	s.must("mosaic worker run dev-1 --checkout project --exit-when-idle 100ms; test ! -e escaped; test -z \"$(git -C project status --porcelain)\"")
 
 	s.must("git -C project show --stat "+s.task(mission+".hooks").Result.Branch, ".gitattributes")
 	is.Equal(s.task(mission+".hooks").Status, macp.Completed)
-	for key, reason := range map[string]string{"slow": "still running after 1s", "clash": "CONFLICT", "keys": ".ssh", "claims": "gate 1", "rewrites": "does not build on"} {
+	for key, reason := range map[string]string{"slow": "still running after 1s", "clash": "CONFLICT", "keys": ".ssh", "claims": "gate 1", "stumbles": "exited with 1", "rewrites": "does not build on"} {
 		if task := s.task(mission + "." + key); task.Status != macp.Escalated || !strings.Contains(task.Reason, reason) {
 			t.Errorf("%s is %s: %s", key, task.Status, task.Reason)
 		}
