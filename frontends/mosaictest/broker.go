@@ -96,6 +96,7 @@ func (h *Harness) HostOf(seat, lane string) registry.Host {
 // credential file or, behind a broker, as a shared secret bound to url.
 func (h *Harness) SetSecret(name, url string, value redact.Secret) {
 	h.t.Helper()
+	h.secrets = append(h.secrets, value)
 	if h.Daemon == nil {
 		h.WriteFile(h.Host.CredentialPath(name), credfile.Variable(name)+"="+value.Reveal()+"\n")
 		return

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -86,7 +85,7 @@ func (c Case) Controls(t *testing.T, options ...Option) {
 	t.Run("allowed", func(t *testing.T) { c.trial(t, options).allowed(t) })
 	t.Run("denied", func(t *testing.T) { c.trial(t, append(slices.Clip(options), deny)).denied(t) })
 	t.Run("malformed", func(t *testing.T) { c.trial(t, options).malformed(t) })
-	t.Run("redacted", func(t *testing.T) { c.trial(t, options).redacted(t) })
+	t.Run("redacted", func(t *testing.T) { is.New(t).NoErr(c.trial(t, options).redacted()) })
 	t.Run("discriminating", func(t *testing.T) { c.trial(t, options).discriminating(t) })
 }
 
@@ -149,30 +148,6 @@ func (tr trial) malformed(t *testing.T) {
 		}
 	}
 	is.Equal(tr.Forge.Calls(), before)
-}
-
-// redacted makes the forge repeat the credential: in a refusal of a write, then of
-// everything, and last not at all.
-func (tr trial) redacted(t *testing.T) {
-	for _, inject := range []func(){
-		func() { tr.Forge.FailNextWrite(fault.EchoRequest) },
-		func() { tr.Forge.FailReads(fault.EchoRequest) },
-		tr.Forge.Heal,
-	} {
-		inject()
-		res := tr.call()
-		text, err := json.Marshal(res)
-		is.New(t).NoErr(err)
-		if strings.Contains(string(text), tr.Token.Reveal()) {
-			t.Fatalf("the result holds the token: %s", text)
-		}
-		diagnostics, _ := json.Marshal(res.Diagnostics)
-		for name, raw := range tr.input {
-			if private := strings.Trim(string(raw), `"`); len(private) > 8 && strings.Contains(string(diagnostics), private) {
-				t.Fatalf("the diagnostics hold the private input %s: %s", name, diagnostics)
-			}
-		}
-	}
 }
 
 func (tr trial) discriminating(t *testing.T) {

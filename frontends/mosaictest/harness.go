@@ -55,6 +55,9 @@ type Harness struct {
 	t       testing.TB
 	config  config
 	invoker capability.Invoker
+	// proxies stand before the providers, and secrets are all that were stored.
+	proxies []*fault.Proxy
+	secrets []redact.Secret
 }
 
 // Option adjusts a Harness.
@@ -108,6 +111,7 @@ func New(t testing.TB, options ...Option) *Harness {
 	}
 	h.Forge = Forge{server.NewRepo(t), fault.NewProxy(server.URL)}
 	t.Cleanup(h.Forge.Close)
+	h.proxies = []*fault.Proxy{h.Forge.Proxy}
 	h.Repo, h.Token = git.Repo{Instance: Instance, FullName: h.Forge.FullName()}, server.Tokens[giteatest.Alice]
 	h.Host = registry.HostFrom([]string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"})
 	h.Host.FS = withoutSystemFiles{h.Host.FS}

@@ -21,6 +21,7 @@ func (h *Harness) UseWoodpecker() Woodpecker {
 	h.t.Cleanup(server.Close)
 	w := Woodpecker{server, fault.NewProxy(server.URL)}
 	h.t.Cleanup(w.Proxy.Close)
+	h.proxies = append(h.proxies, w.Proxy)
 	topology, err := registry.NewResolver(h.Host).Topology()
 	h.must(err)
 	topology.CI = map[string]registry.Route{Instance: {Kind: "woodpecker", URL: w.Proxy.URL}}
