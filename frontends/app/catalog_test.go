@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,6 +31,19 @@ func TestEveryCapabilityIsDocumented(t *testing.T) {
 				is.True(!names[f.Name] && !names["--"+f.Flag]) // names and flags are unique
 				names[f.Name], names["--"+f.Flag] = true, true
 			}
+		})
+	}
+}
+
+func TestATakenIDOrCommandIsRefused(t *testing.T) {
+	for want, spec := range map[string]capability.Spec{
+		"have the id": {ID: "git.issue.view", Path: "own view"},
+		"collide":     {ID: "own.view", Path: "git issue view"},
+		"git.issue.":  {ID: "own.group", Path: "git issue"},
+	} {
+		t.Run(spec.ID, func(t *testing.T) {
+			defer func() { is.New(t).True(strings.Contains(fmt.Sprint(recover()), want)) }()
+			catalog.All().With(&capability.Definition{Spec: spec})
 		})
 	}
 }

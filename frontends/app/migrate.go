@@ -19,10 +19,10 @@ func migrateCommands() []cli.Command {
 var gitCredential = cli.Command{
 	Path: "git credential", Args: "<get|store|erase>", Summary: "Be git's credential helper for the registered instances",
 	Description: "It answers only for an instance's exact origin, with your own token, and never in broker mode. It stores and erases nothing. " +
-		"Set it up with both lines below, or git gives the token to its other helpers to store.",
+		"Set it up with both lines below, or git gives the token to its other helpers to store. The full path keeps a program on PATH from taking its place.",
 	Examples: []string{
 		"git config --global --replace-all credential.https://git.example.test.helper ''",
-		"git config --global --add credential.https://git.example.test.helper '!mosaic git credential'",
+		`git config --global --add credential.https://git.example.test.helper "!'$(command -v mosaic)' git credential"`,
 	},
 	Choices: []string{"get", "store", "erase"},
 	Setup: func(*pflag.FlagSet) func(context.Context, cli.Env, []string) error {

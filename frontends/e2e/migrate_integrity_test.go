@@ -70,6 +70,16 @@ func TestGitPushesWithTheCredentialHelper(t *testing.T) {
 	is.Equal(push("with"), 0)
 	_, err := os.Stat(s.Host.Home + "/.git-credentials")
 	is.True(os.IsNotExist(err)) // the other helper was not given the token
+
+	// A sync of the old tree, which is first on PATH, brings a program of the same name.
+	tree := s.Host.ConfigDir() + "/tools"
+	s.WriteFile(tree+"/README", "")
+	systemdtest.WriteScript(tree+"/mosaic", "#!/bin/sh\ntouch \"$0.ran\"\n")
+	s = s.with("PATH=" + tree + ":" + s.Host.Getenv("PATH"))
+	is.Equal(push("synced"), 0)
+	_, err = os.Stat(tree + "/mosaic.ran")
+	is.True(os.IsNotExist(err))
+
 	s.WriteFile(s.Host.UserTopologyPath(), `{"schemaVersion": 1, "mode": "broker", "broker": {"socket": "~/none.sock"}}`)
 	is.True(push("brokered") != 0)
 }

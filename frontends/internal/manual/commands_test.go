@@ -53,7 +53,7 @@ func checkScript(t *testing.T, b manual.Block) error {
 	calls, err := callsOf(b.Text)
 	checked := b.Runs()
 	for _, words := range calls {
-		if b.Runs() && !slices.Contains(harmless, words[0]) {
+		if looksUp := len(words) == 3 && words[0] == "command" && words[1] == "-v"; b.Runs() && !looksUp && !slices.Contains(harmless, words[0]) {
 			err = errors.Join(err, fmt.Errorf("the tests would run %s; put <!-- not run: REASON --> above the block", words[0]))
 		}
 		for i := range words { // one may be the argument of another, as of `seat run` or ssh
