@@ -59,9 +59,9 @@ func pullCases() []mosaictest.Case {
 		}).As(policy.Implementer),
 		mosaictest.NewCase(git.PullEdit, func(h harness) git.PullEditInput {
 			h.Forge.Commit("next", "b.txt", "b\n")
-			return git.PullEditInput{Repo: thePull(h).Repo, Number: 1, Base: "next", Changes: git.Changes{Title: "New", AddAssignees: []string{giteatest.Bob}}}
+			return git.PullEditInput{Repo: thePull(h).Repo, Number: 1, Base: "next", Draft: true, Changes: git.Changes{Title: "New", AddAssignees: []string{giteatest.Bob}}}
 		}, func(_ harness, out git.SavedPull) bool {
-			return out.Title == "New" && out.Base == "next" && len(out.Assignees) == 1
+			return out.Title == "WIP: New" && out.Draft && out.Base == "next" && len(out.Assignees) == 1
 		}).As(policy.Implementer),
 		mosaictest.NewCase(git.PullClose, thePull, func(_ harness, out git.SavedPull) bool { return out.State == git.Closed }).As(policy.Implementer),
 		mosaictest.NewCase(git.PullReopen, func(h harness) git.NumberInput {
