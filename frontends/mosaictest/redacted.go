@@ -28,7 +28,9 @@ const (
 func (tr trial) redacted() error {
 	tr.Setenv("BYSTANDER_TOKEN", bystander.Reveal())
 	tr.SetSecret("bystander", tr.Forge.URL, bystander)
-	return cmp.Or(tr.leakOfHeld(), tr.leakOfPasted())
+	stray := tr.req // it goes first, since the call itself may end the caller's session
+	stray.Arguments = envelope.Scalars{pasted: true}
+	return cmp.Or(tr.leakOfPasted(stray), tr.leakOfHeld(), tr.leakOfPasted(tr.slips()...))
 }
 
 // leakOfHeld makes each provider repeat its credential: in a refusal of a write, then of
@@ -72,12 +74,8 @@ func (tr trial) leakIn(res envelope.Raw) error {
 	return nil
 }
 
-// leakOfPasted puts a token where none belongs: in each text of the target and the arguments in
-// turn, and as a field's name. Only the data, which keeps a user's words exact, may repeat it.
-func (tr trial) leakOfPasted() error {
-	stray := tr.req
-	stray.Arguments = envelope.Scalars{pasted: true}
-	slips := []envelope.Request{stray}
+// slips returns the request with a token in each text of its target and arguments in turn.
+func (tr trial) slips() (slips []envelope.Request) {
 	for _, f := range tr.Fields() {
 		req := tr.req
 		req.Target, req.Arguments = maps.Clone(req.Target), maps.Clone(req.Arguments)
@@ -88,6 +86,11 @@ func (tr trial) leakOfPasted() error {
 			}
 		}
 	}
+	return slips
+}
+
+// leakOfPasted sends requests that hold a token. Only the data, which keeps a user's words exact, may repeat it.
+func (tr trial) leakOfPasted(slips ...envelope.Request) error {
 	client := tr.Harness.As(tr.Lane)
 	for _, req := range slips {
 		ctx, cancel := context.WithTimeout(tr.t.Context(), 2*time.Second) // a wait may now be for what never comes
