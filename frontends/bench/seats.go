@@ -28,6 +28,7 @@ func seats(b *bench) {
 	s.piping(`{"schemaVersion": 1, "grants": [{"lanes": ["*"], "capabilities": ["git.repo.fetch", "git.repo.push"]}]}`).job("mosaic policy apply --input -")()
 	s.piping(token).job("mosaic secret provider set gitea-home --url %s --input -", server.URL)()
 
+	script("git init -q work; git -C work remote add origin %s/acme/widgets.git", server.URL) // a seat's workspace is a checkout
 	program, err := exec.LookPath("mosaic")
 	b.Must(err)
 	for _, command := range [][2]string{{"true", "true"}, {"mosaic version", "/opt/mosaic/bin/mosaic version"}} {
