@@ -1,8 +1,10 @@
 package comms_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/matryer/is"
 
@@ -81,6 +83,20 @@ func TestARouteThatIsDownHidesNoOther(t *testing.T) {
 	is.NoErr(err)
 	is.True(res.Data.ID == id && res.Has("comms.stale"))
 	is.Equal(send(t, h, "vision@usc").Status, envelope.Unavailable) // it cannot tell whether there is such a seat
+}
+
+func TestAMistypedFilterIsNoEmptyInbox(t *testing.T) {
+	t.Parallel()
+	is, h := is.New(t), mosaictest.New(t, mosaictest.WithPeers("builder", "vision@usc"))
+	for filter, want := range map[comms.Filter]string{
+		{From: "biulder"}: "address.unknown", {From: "vision"}: "address.unknown", {ReplyTo: "683e4c"}: "message.not_found",
+		{From: "builder"}: "", {From: "newcomer@usc"}: "", {ReplyTo: send(t, h, "builder").Data.ID}: "",
+	} {
+		_, err := comms.MessageList.Call(t.Context(), h, comms.ListInput{Filter: filter})
+		is.Equal(envelope.CodeOf(err), want)
+		_, err = comms.MessageWait.Call(t.Context(), h, comms.WaitInput{Filter: filter, Timeout: time.Millisecond})
+		is.Equal(envelope.CodeOf(err), cmp.Or(want, "comms.timeout"))
+	}
 }
 
 func FuzzParseAddress(f *testing.F) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 )
 
 // Filter narrows an inbox.
@@ -21,6 +22,36 @@ func (f *Filter) Canonicalize() error {
 
 func (o Office) query(f Filter, unread bool, limit int) Query {
 	return Query{To: o.Self, From: f.From.Within(o.Site), ReplyTo: f.ReplyTo, Unread: unread, Limit: limit}
+}
+
+// checkFilter refuses a filter that looks mistyped, and so would never select anything. A sender that
+// is like no peer passes, since a seat may become known only with its first message.
+func (o Office) checkFilter(ctx context.Context, q Query) error {
+	if q.ReplyTo != "" {
+		if _, err := o.find(ctx, "replyTo", q.ReplyTo); envelope.StatusOf(err) == envelope.Failed {
+			return err
+		}
+	}
+	if q.From == "" {
+		return nil
+	}
+	var known []string
+	for _, t := range o.transports() {
+		peers, err := o.peersOn(ctx, t)
+		earlier, _ := t.Inbox(ctx, Query{To: o.Self, From: q.From, Limit: 1, Brief: true})
+		if len(earlier) > 0 || slices.Contains(peers, q.From) || err != nil && t == o.route(q.From) {
+			return nil
+		}
+		for _, peer := range peers {
+			if peer != o.Self {
+				known = append(known, string(peer))
+			}
+		}
+	}
+	if len(suggest.Near(string(q.From), known)) == 0 {
+		return nil
+	}
+	return envelope.Invalid.New("address.unknown", "no peer has the address %q; %s", q.From, suggest.Hint(string(q.From), known)).At("from")
 }
 
 // ListInput selects from the caller's inbox.
@@ -40,6 +71,9 @@ var MessageList = capability.Define(capability.Spec{
 	q := o.query(in.Filter, in.Unread, in.Max()+1)
 	q.Brief = true
 	messages, err := o.inbox(ctx, q)
+	if err == nil && len(messages) == 0 {
+		err = o.checkFilter(ctx, q)
+	}
 	list := capability.List[Summary]{Truncated: len(messages) > in.Max()}
 	if !list.Truncated {
 		list.Total = new(len(messages))

@@ -40,6 +40,11 @@ var MessageWait = capability.Define(capability.Spec{
 	if unreachable != nil && !envelope.Classify(unreachable, "").Retryable {
 		return Message{}, unreachable
 	}
+	if unreachable == nil {
+		if err := o.checkFilter(ctx, q); err != nil {
+			return Message{}, err
+		}
+	}
 	found := make([]Message, len(waits))
 	err := o.each(ctx, func(i int, t Transport) (err error) {
 		if found[i], err = await(watching, t, q, waits[i], unreachable); found[i].ID != "" {
