@@ -26,3 +26,15 @@ func TestARefMayHaveItsFullName(t *testing.T) {
 	is.Equal(view("refs/heads/v1"), git.CodeNotFound)
 	is.Equal(view("refs/tags/fix/sum"), "input.invalid") // never the branch's commit
 }
+
+func TestAMistypedNameIsNoEmptyListOfRuns(t *testing.T) {
+	is, h := is.New(t), mosaictest.New(t)
+	list := func(branch string) string {
+		_, err := ci.RunList.Call(t.Context(), h, ci.ListInput{Repo: h.Repo, Branch: branch})
+		return envelope.CodeOf(err)
+	}
+	is.Equal(list("main"), "")
+	is.Equal(list("mian"), git.CodeNotFound)
+	h.WriteFile(h.Host.UserTopologyPath(), `{"schemaVersion": 1, "mode": "local", "ci": {"`+mosaictest.Instance+`e": {"kind": "woodpecker"}}}`)
+	is.Equal(list("main"), "topology.invalid")
+}

@@ -30,6 +30,9 @@ var RunList = capability.Define(with(capability.Read, capability.Spec{
 	}
 	runs, err := s.CI.Runs(ctx, in.FullName, Query{Branch: in.Branch, Commit: commit, Limit: in.Max()})
 	runs.notePartial(ctx)
+	if err == nil && len(runs.Items) == 0 && in.Branch != "" { // only now, since runs outlive their branch
+		_, err = s.Forge.Branch(ctx, in.FullName, in.Branch)
+	}
 	return runs, err
 })
 

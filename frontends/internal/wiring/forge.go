@@ -2,6 +2,8 @@ package wiring
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea"
 	"github.com/mosaicstack/mosaic/adapter/woodpecker"
@@ -9,6 +11,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/ci"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/git"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 	"github.com/mosaicstack/mosaic/registry"
 	"github.com/mosaicstack/mosaic/transport/httpx"
 )
@@ -50,6 +53,9 @@ func (s Shared) openCI(ctx context.Context, call *capability.Invocation) (ci.Pro
 		return nil, err
 	}
 	instance := call.TargetText("instance")
+	if err := s.checkRouteName(topology, instance); err != nil {
+		return nil, err
+	}
 	switch route := topology.CI[instance]; route.Kind {
 	case "", "gitea-actions":
 		forge, err := s.openGitea(ctx, call)
@@ -69,6 +75,21 @@ func (s Shared) openCI(ctx context.Context, call *capability.Invocation) (ci.Pro
 		return woodpecker.New(s.httpFor(ctx, call, url), url, token), nil
 	}
 	return nil, envelope.Invalid.New("topology.invalid", `%s: ci.%s.kind must be "woodpecker" or "gitea-actions"`, topology.Path, instance)
+}
+
+// checkRouteName refuses a route whose name is a near miss of the instance's. The forge's own CI
+// would answer in its place, and show no runs.
+func (s Shared) checkRouteName(topology registry.Topology, instance string) error {
+	if _, routed := topology.CI[instance]; routed {
+		return nil
+	}
+	for _, name := range suggest.Near(instance, slices.Collect(maps.Keys(topology.CI))) {
+		known, err := s.Resolver.Registry()
+		if err == nil && !slices.ContainsFunc(known.Gitea, func(i registry.Instance) bool { return i.Name == name }) {
+			return envelope.Invalid.New("topology.invalid", `%s: ci.%s names no instance; correct it to %q, or give that a route of the kind "gitea-actions"`, topology.Path, name, instance)
+		}
+	}
+	return nil
 }
 
 // openServices asks for each port by its interface, so that a user's own can replace either.
