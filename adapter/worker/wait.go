@@ -42,10 +42,13 @@ func (w *Worker) wait(ctx context.Context) (ready bool, err error) {
 
 // missionsEnd returns once no task of the worker's mission can become ready by itself.
 func (w *Worker) missionsEnd(ctx context.Context) error {
-	for {
-		board, err := persist(ctx, w, coord.MissionView, w.mission(time.Hour))
+	for patience := time.Second; ; patience = time.Hour {
+		board, err := persist(ctx, w, coord.MissionView, w.mission(patience))
 		if board.Status != brain.Active && board.Status != brain.Paused {
 			return cmp.Or(err, errCompleted)
+		}
+		if patience < time.Hour && board.Progress.Running == 0 {
+			w.say("no task is ready for this worker; `mosaic coord mission view %s` says what each waits for", board.ID)
 		}
 	}
 }

@@ -22,6 +22,10 @@ func TestMissionWorkerEndsWithItsMission(t *testing.T) {
 	last.DependsOn = []string{"a.b", "a:..b"}
 	mission := onForge(s.repo.FullName(), job("a.b", "touch dot"), job("a:..b", "touch colon"), last)
 
+	s.exits(2, []string{"--mission is empty"}, `mosaic worker run dev-1 --once --mission "$unset"`)
+	held := stationData[brain.Mission](s, "coord mission create --title Held").ID
+	s.must("mosaic worker run dev-1 --exit-when-idle 2s --mission "+held, "no task is ready for this worker")
+
 	s.must("mosaic identity seat create rev-1 --lane reviewer")
 	s.exits(3, []string{"worker.no_push"}, "mosaic worker run rev-1 --mission "+mission)
 	is.Equal(s.task(mission+".a.b").Failures, 0)
