@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/suggest"
 	"github.com/mosaicstack/mosaic/policy"
 )
 
@@ -51,6 +52,21 @@ func (s Session) Mission(id string) (Mission, error) {
 // Task returns a task that the actor may see.
 func (s Session) Task(id string) (Task, error) { return find(s, s.Tasks(), id, "task", "brain task") }
 
+// CheckFilter refuses a project, mission or task that the actor cannot see, so that a wrong id does not
+// pass for an empty list. Call it only if nothing was found: a guest may see a task, but not its mission.
+func (s Session) CheckFilter(f Filter) (err error) {
+	if f.Project != "" {
+		_, err = s.Project(f.Project)
+	}
+	if f.Mission != "" && err == nil {
+		_, err = s.Mission(f.Mission)
+	}
+	if f.ID != "" && err == nil {
+		_, err = s.Task(f.ID)
+	}
+	return err
+}
+
 // NewKeeping returns the Keeping of a record that the actor makes now, in a project if one is named.
 func (s Session) NewKeeping(project string) (Keeping, error) {
 	k := Keeping{Owner: s.Actor.String(), Audience: audienceOf(s.Actor), Project: project, CreatedAt: s.Now, UpdatedAt: s.Now}
@@ -70,10 +86,12 @@ type Sharing struct {
 
 // Canonicalize implements capability.Canonicalizer.
 func (in *Sharing) Canonicalize() error {
-	return check(!slices.ContainsFunc(in.Share, func(actor string) bool {
+	const rule = "must be user:NAME or seat:NAME, as `mosaic identity whoami` shows the kind and the name"
+	malformed := func(actor string) bool {
 		kind, name, _ := strings.Cut(actor, ":")
 		return name == "" || policy.Kind(kind) != policy.User && policy.Kind(kind) != policy.Seat
-	}), "share", "must be user:NAME or seat:NAME, as `mosaic identity whoami` shows the kind and the name")
+	}
+	return envelope.Join(check(!slices.ContainsFunc(in.Share, malformed), "share", rule), check(!slices.ContainsFunc(in.Unshare, malformed), "unshare", rule))
 }
 
 // Reshare changes whom the record with this id is shared with. A guest cannot pass it on.
@@ -84,8 +102,29 @@ func (s Session) Reshare(id string, k *Keeping, in Sharing) error {
 	if err := s.MustOwn(*k); err != nil {
 		return err
 	}
-	k.SharedWith = amend(k.SharedWith, in.Share, in.Unshare)
+	was := k.SharedWith
+	k.SharedWith = amend(was, in.Share, in.Unshare)
+	for _, actor := range in.Unshare {
+		if !slices.Contains(was, actor) && len(suggest.Near(actor, k.SharedWith)) > 0 {
+			return envelope.Invalid.New("share.unknown", "this is not shared with %.130q; %s", actor, suggest.Hint(actor, k.SharedWith)).At("unshare")
+		}
+		if err := s.checkNotInherited(*k, actor); err != nil {
+			return err
+		}
+	}
 	return s.Share(id, k.SharedWith)
+}
+
+// checkNotInherited refuses to say that an actor has lost a record which its mission or project still opens to it.
+func (s Session) checkNotInherited(k Keeping, actor string) error {
+	const advice = "%s would still see this through its %s; first run `mosaic %s update %s --unshare %[1]s`"
+	if m, err := s.Mission(k.Mission); err == nil && slices.Contains(m.SharedWith, actor) {
+		return envelope.Failed.New("share.inherited", advice, actor, "mission", "coord mission", m.ID)
+	}
+	if p, err := s.Project(k.Project); err == nil && slices.Contains(p.SharedWith, actor) {
+		return envelope.Failed.New("share.inherited", advice, actor, "project", "brain project", p.ID)
+	}
+	return nil
 }
 
 // MustOwn refuses an actor who sees a record only because it is shared.

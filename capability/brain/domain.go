@@ -51,8 +51,9 @@ func (in *Texts) Canonicalize() error { return CheckTitle(&in.Title) }
 
 // Edits is embedded in the input of an update.
 type Edits struct {
-	Title       *string             `json:"title" role:"argument" help:"A new title"`
-	Description *capability.Private `json:"description" role:"input" help:"A new description"`
+	Title             *string             `json:"title" role:"argument" help:"A new title"`
+	Description       *capability.Private `json:"description" role:"input" help:"A new description"`
+	RemoveDescription bool                `json:"remove_description" role:"argument" help:"Erase its description"`
 }
 
 // Canonicalize implements capability.Canonicalizer.
@@ -63,14 +64,23 @@ func (in *Edits) Canonicalize() error {
 	return CheckTitle(in.Title)
 }
 
-// Apply makes the edits that were given.
-func (in Edits) Apply(title, description *string) {
+// Apply makes the edits that were given. An empty text, as from a command that failed in a pipe, erases nothing.
+func (in Edits) Apply(title, description *string) error {
 	set(title, in.Title)
-	set(description, (*string)(in.Description))
+	switch given := in.Description != nil && strings.TrimSpace(string(*in.Description)) != ""; {
+	case given:
+		*description = string(*in.Description)
+		return check(!in.RemoveDescription, "description", "cannot be set and removed at once; keep one")
+	case in.RemoveDescription:
+		*description = ""
+	}
+	return check(in.Description == nil || *description == "", "description", "is empty; leave it out to keep the text, or pass --remove-description to erase it")
 }
 
-func set[T any](field, given *T) {
-	if given != nil {
+// set takes a zero for a value that was not given, since some clients fill in every field.
+func set[T comparable](field, given *T) {
+	var zero T
+	if given != nil && *given != zero {
 		*field = *given
 	}
 }

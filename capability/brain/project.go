@@ -64,8 +64,7 @@ var ProjectUpdate = capability.Define(Writes(capability.Spec{
 		if err != nil {
 			return p, err
 		}
-		in.Apply(&p.Title, &p.Description)
-		if err := s.Reshare(p.ID, &p.Keeping, in.Sharing); err != nil {
+		if err := cmp.Or(in.Apply(&p.Title, &p.Description), s.Reshare(p.ID, &p.Keeping, in.Sharing)); err != nil {
 			return p, err
 		}
 		return p.brief(), s.Projects().Put(p)

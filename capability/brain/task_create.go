@@ -3,39 +3,44 @@ package brain
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/macp"
 )
 
-// Work is embedded in the input of a task's create and update. What is not given stays as it is.
+// Work is embedded in the input of a task's create and update. What is not given, or is empty, stays as it is.
 type Work struct {
-	Runtime         *string      `json:"runtime" role:"argument" help:"What does the work: command, claude, codex or pi"`
-	Command         *string      `json:"command" role:"argument" help:"The shell command that does the work; no secret belongs here"`
-	Gates           []string     `json:"gates" flag:"gate" role:"argument" help:"A mechanical gate's command; together, these replace all gates"`
-	QualityGates    *[]macp.Gate `json:"quality_gates" flag:"quality-gates" role:"input" help:"The gates, as a JSON list"`
-	DependsOn       []string     `json:"depends_on" role:"argument,commas" help:"Add a dependency, by its id or by its key in the mission"`
-	DependsOnPolicy *string      `json:"depends_on_policy" role:"argument" help:"Which must have ended: all (completed), any (completed) or all_terminal"`
-	MaxAttempts     *int         `json:"max_attempts" role:"argument" help:"Attempts before it is escalated (default: 3)"`
-	TimeoutSeconds  *int         `json:"timeout_seconds" role:"argument" help:"Bounds the runtime, and each gate without a timeout"`
+	Runtime         *string     `json:"runtime" role:"argument" help:"What does the work: command, claude, codex or pi"`
+	Command         *string     `json:"command" role:"argument" help:"The shell command that does the work; no secret belongs here"`
+	Gates           []string    `json:"gates" flag:"gate" role:"argument" help:"A mechanical gate's command; together, these replace all gates"`
+	QualityGates    []macp.Gate `json:"quality_gates" flag:"quality-gates" role:"input" help:"The gates, as a JSON list"`
+	DependsOn       []string    `json:"depends_on" role:"argument,commas" help:"Add a dependency, by its id or by its key in the mission"`
+	DependsOnPolicy *string     `json:"depends_on_policy" role:"argument" help:"Which must have ended: all (completed), any (completed) or all_terminal"`
+	MaxAttempts     *int        `json:"max_attempts" role:"argument" help:"Attempts before it is escalated (default: 3)"`
+	TimeoutSeconds  *int        `json:"timeout_seconds" role:"argument" help:"Bounds the runtime, and each gate without a timeout"`
 }
 
 // apply changes t, and checks the result.
 func (in Work) apply(t *Task) error {
-	if in.Command != nil {
+	switch {
+	case in.Command != nil && *in.Command != "":
 		t.Command, t.Runtime = *in.Command, ""
-	} else if in.Runtime != nil && *in.Runtime != CommandRuntime {
+	case in.Command != nil && in.Runtime == nil: // as from an unset shell variable; a client that fills in every field gives both
+		return capability.Field{Name: "command"}.Invalid("is empty; give it a value, or leave it out")
+	case in.Command == nil && in.Runtime != nil && *in.Runtime == "":
+		return capability.Field{Name: "runtime"}.Invalid("is empty; give it a value, or leave it out")
+	case in.Runtime != nil && *in.Runtime != "" && *in.Runtime != CommandRuntime:
 		t.Command = ""
 	}
 	set(&t.Runtime, in.Runtime)
 	set((*string)(&t.DependsOnPolicy), in.DependsOnPolicy)
 	set(&t.MaxAttempts, in.MaxAttempts)
 	set(&t.TimeoutSeconds, in.TimeoutSeconds)
-	if len(in.Gates) > 0 {
-		t.QualityGates = nil
+	if len(in.Gates)+len(in.QualityGates) > 0 {
+		t.QualityGates = slices.Clone(in.QualityGates)
 	}
-	set(&t.QualityGates, in.QualityGates)
 	for _, command := range in.Gates {
 		t.QualityGates = append(t.QualityGates, macp.Gate{Command: command})
 	}

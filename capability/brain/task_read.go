@@ -20,7 +20,11 @@ var TaskList = capability.Define(Reads(capability.Spec{
 	ID: "brain.task.list", Route: "GET /api/brain/tasks", Summary: "List tasks, newest first",
 	Examples: []string{"mosaic brain task list", "mosaic brain task list --status escalated"},
 }), func(ctx context.Context, d Desk, in ListInput) (capability.List[Summary], error) {
-	tasks, err := d.Read(ctx).Tasks().List(Filter{Viewer: d.Viewer(), Project: in.Project, Mission: in.Mission, Status: macp.Status(in.Status), Brief: true, Limit: in.Max() + 1})
+	s, filter := d.Read(ctx), Filter{Viewer: d.Viewer(), Project: in.Project, Mission: in.Mission, Status: macp.Status(in.Status), Brief: true, Limit: in.Max() + 1}
+	tasks, err := s.Tasks().List(filter)
+	if err == nil && len(tasks) == 0 {
+		err = s.CheckFilter(filter)
+	}
 	return capability.Peeked(Summaries(tasks), in.Page), err
 })
 

@@ -19,6 +19,8 @@ type TaskUpdateInput struct {
 	Status string `json:"status" role:"argument" validate:"omitempty,oneof=pending running completed failed cancelled" help:"A new status; pending tries a task that has ended afresh"`
 	Work
 	RemoveDependency []string `json:"remove_dependency" role:"argument,commas" help:"Remove a dependency"`
+	RemoveRuntime    bool     `json:"remove_runtime" role:"argument" help:"Take away its runtime and its command"`
+	RemoveGates      bool     `json:"remove_gates" role:"argument" help:"Take away all its gates"`
 	Sharing
 }
 
@@ -47,9 +49,7 @@ var TaskUpdate = capability.Define(Writes(capability.Spec{
 
 func (in TaskUpdateInput) edit(s Session, before Task) (Task, error) {
 	t := before
-	in.Apply(&t.Title, &t.Description)
-	t.DependsOn = amend(t.DependsOn, nil, resolveAll(t.Mission, in.RemoveDependency))
-	if err := cmp.Or(in.apply(&t), s.Reshare(t.ID, &t.Keeping, in.Sharing)); err != nil {
+	if err := cmp.Or(in.Apply(&t.Title, &t.Description), in.remove(s, &t), in.apply(&t), s.Reshare(t.ID, &t.Keeping, in.Sharing)); err != nil {
 		return t, err
 	}
 	if err := s.mayChange(before, t); err != nil || slices.Equal(before.DependsOn, t.DependsOn) {
@@ -59,6 +59,27 @@ func (in TaskUpdateInput) edit(s Session, before Task) (Task, error) {
 		return t, err
 	}
 	return t, s.checkCycles(t)
+}
+
+// remove takes from t what is to go. A dependency that is gone already is no error, unless its name is no task's.
+func (in TaskUpdateInput) remove(s Session, t *Task) error {
+	if in.RemoveRuntime {
+		t.Runtime, t.Command = "", ""
+	}
+	if in.RemoveGates {
+		t.QualityGates = nil
+	}
+	ids := resolveAll(t.Mission, in.RemoveDependency)
+	for i, id := range ids {
+		if slices.Contains(t.DependsOn, id) {
+			continue
+		}
+		if _, err := s.Task(id); envelope.StatusOf(err) == envelope.Failed {
+			return envelope.Invalid.New("task.unknown_dependency", "the task does not depend on %.130q; `mosaic brain task view %s` shows its dependencies", in.RemoveDependency[i], t.ID).At("remove_dependency")
+		}
+	}
+	t.DependsOn = amend(t.DependsOn, nil, ids)
+	return nil
 }
 
 func (s Session) mayChange(before, after Task) error {

@@ -67,6 +67,9 @@ func (in QueueInput) ready(s brain.Session, site string, runnable bool, limit in
 			}
 		}
 	}
+	if len(tasks) == 0 {
+		return nil, s.CheckFilter(brain.Filter{Mission: in.Mission})
+	}
 	slices.SortStableFunc(tasks, func(a, b brain.Task) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return tasks[:min(len(tasks), limit)], nil
 }

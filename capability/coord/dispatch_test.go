@@ -71,12 +71,11 @@ func TestAnAgentsWordCompletesNoGatedTask(t *testing.T) {
 		refused(by, "task.gated", brain.TaskUpdate, setting(lease.ID, "completed"))
 		refused(by, "task.gates_fixed", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(lease.ID), Work: brain.Work{Gates: []string{"true"}}})
 	}
-	ungate := brain.Work{QualityGates: &[]macp.Gate{}}
-	refused(op, "task.gates_fixed", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(strings.TrimSuffix(lease.ID, "a") + "b"), Work: ungate}) // not yet claimed
+	refused(op, "task.gates_fixed", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(strings.TrimSuffix(lease.ID, "a") + "b"), RemoveGates: true}) // not yet claimed
 	held := importing(gated("c", "test"))
 	held.Hold = true
 	both := setting(must(op, coord.MissionImport, held).ID+".c", "completed")
-	both.Work = ungate
+	both.RemoveGates = true
 	refused(op, "task.gated", brain.TaskUpdate, both)
 
 	judge := op.seat("judge")

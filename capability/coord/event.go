@@ -45,12 +45,16 @@ var EventList = capability.Define(brain.Reads(capability.Spec{
 	ID: "coord.event.list", Route: "GET /api/coord/events", Summary: "List the latest events of tasks, oldest first", Streams: reflect.TypeFor[brain.Event](),
 	Examples: []string{"mosaic coord event list --mission 1a2b3c4d5e6f708192a3b4c5 --all", "mosaic coord event list --follow"},
 }), func(ctx context.Context, d brain.Desk, in EventsInput) (capability.List[brain.Event], error) {
-	shelf := d.Read(ctx).Events()
+	s := d.Read(ctx)
+	shelf := s.Events()
 	filter := brain.Filter{Viewer: d.Viewer(), Mission: in.Mission, ID: in.Task, Limit: in.Max() + 1}
 	if in.After != nil {
 		filter.After, filter.OldestFirst = *in.After, true
 	}
 	events, err := shelf.List(filter)
+	if err == nil && len(events) == 0 && filter.After == 0 { // events outlive a deleted task
+		err = s.CheckFilter(filter)
+	}
 	list := capability.Peeked(events, in.Page)
 	if !filter.OldestFirst {
 		slices.Reverse(list.Items)

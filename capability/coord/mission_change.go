@@ -48,8 +48,7 @@ var MissionUpdate = capability.Define(brain.Writes(capability.Spec{
 		}
 	}
 	return changeMission(ctx, d, in.ID, func(s brain.Session, m *brain.Mission) error {
-		in.Apply(&m.Title, &m.Description)
-		if err := s.Reshare(m.ID, &m.Keeping, in.Sharing); err != nil {
+		if err := cmp.Or(in.Apply(&m.Title, &m.Description), s.Reshare(m.ID, &m.Keeping, in.Sharing)); err != nil {
 			return err
 		}
 		return steer(s, m, cmp.Or(status, m.Status))
@@ -86,14 +85,15 @@ func steering(to brain.MissionStatus, spec capability.Spec) capability.Capabilit
 }
 
 func steer(s brain.Session, m *brain.Mission, to brain.MissionStatus) error {
-	switch m.Status {
-	case to:
-		return nil
-	case brain.Cancelled:
+	switch progress, err := s.Progress(m.ID); {
+	case err != nil || m.Status == to:
+		return err
+	case m.Status == brain.Cancelled:
 		return m.Over()
-	default:
-		m.Status = to
+	case to == brain.Cancelled && m.At(progress).Status == brain.Completed:
+		return envelope.Failed.New("mission.completed", "the mission has completed, so nothing is left to cancel; see its work with `mosaic coord mission view %s`", m.ID)
 	}
+	m.Status = to
 	tasks, err := tasksOf(s, m.ID)
 	allowed := map[string]bool{"": true} // by site
 	for i := 0; i < len(tasks) && err == nil; i++ {

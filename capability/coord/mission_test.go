@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -76,7 +77,10 @@ func TestDependenciesAreCheckedAsTheyChange(t *testing.T) {
 	refused(op, "task.unknown_dependency", brain.TaskUpdate, depend("a", "ghost"))
 	refused(op, "task.unknown_dependency", brain.TaskUpdate, depend("a", other+".x"))
 	refused(op, "task.depended_on", brain.TaskDelete, id(mission+".b"))
-	op.Equal(must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(mission + ".c"), RemoveDependency: []string{"b"}}).State, "ready")
+	refused(op, "task.unknown_dependency", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(mission + ".c"), RemoveDependency: []string{"ghost"}})
+	for range 2 {
+		op.Equal(must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(mission + ".c"), RemoveDependency: []string{"b"}}).State, "ready")
+	}
 	must(op, brain.TaskDelete, id(mission+".b"))
 	op.Equal(op.ready(), []string{"a", "x", "c"})
 }
@@ -109,6 +113,46 @@ func TestPauseResumeAndCancel(t *testing.T) {
 	refused(op, "mission.cancelled", brain.TaskUpdate, setting(lease.ID, "pending"))
 	must(op, coord.MissionDelete, mission)
 	op.Equal(len(must(op, brain.TaskList, brain.ListInput{}).Items), 0)
+}
+
+func TestALateCancelLeavesAMissionCompleted(t *testing.T) {
+	op := newWorld(t)
+	mission := op.mission(task("a"))
+	must(op, brain.TaskUpdate, setting(mission+".a", "completed"))
+	refused(op, "mission.completed", coord.MissionCancel, id(mission))
+}
+
+func TestAMissionSaysWhyNoWorkerTakesATask(t *testing.T) {
+	op := newWorld(t)
+	for want, placement := range map[string]brain.Placement{"by hand": {}, "at the site hmoe": {Site: "hmoe"}, "task dispatch": {Hold: true}} {
+		plan := importing(task("a"), gated("b"))
+		plan.Placement = placement
+		board := must(op, coord.MissionView, coord.ViewInput{IDInput: id(must(op, coord.MissionImport, plan).ID)})
+		op.True(strings.Contains(board.Text(), want))
+	}
+}
+
+func TestAnEmptyValueErasesNothing(t *testing.T) {
+	op := newWorld(t)
+	texts, blank := brain.Texts{Title: "Task", Description: "The brief"}, brain.Edits{Description: new(capability.Private("\n"))}
+	refused(op, "input.invalid", brain.TaskCreate, brain.TaskInput{Texts: texts, Work: brain.Work{Command: new("")}})
+	refused(op, "input.invalid", brain.TaskCreate, brain.TaskInput{Texts: texts, Work: brain.Work{Runtime: new("")}})
+	held := id(must(op, brain.TaskCreate, brain.TaskInput{Texts: texts, Placement: brain.Placement{Hold: true}, Work: brain.Work{
+		Command: new("make"), Gates: []string{"test"}, DependsOnPolicy: new("any"), MaxAttempts: new(5), TimeoutSeconds: new(9),
+	}}).ID)
+	before := must(op, brain.TaskView, held).Task.Task
+	refused(op, "input.invalid", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: held, Edits: blank})
+	refused(op, "input.invalid", brain.ProjectUpdate, brain.UpdateInput{IDInput: id(must(op, brain.ProjectCreate, texts).ID), Edits: blank})
+	mission := id(must(op, coord.MissionCreate, coord.CreateInput{Texts: texts}).ID)
+	refused(op, "input.invalid", coord.MissionUpdate, coord.UpdateInput{UpdateInput: brain.UpdateInput{IDInput: mission, Edits: blank}})
+	must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: held, Work: brain.Work{
+		Runtime: new(""), Command: new(""), QualityGates: []macp.Gate{}, DependsOnPolicy: new(""), MaxAttempts: new(0), TimeoutSeconds: new(0),
+	}})
+	op.Equal(must(op, brain.TaskView, held).Task.Task, before)
+
+	must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: held, Edits: brain.Edits{RemoveDescription: true}, RemoveRuntime: true, RemoveGates: true})
+	after := must(op, brain.TaskView, held)
+	op.True(after.Description == "" && !after.Runnable())
 }
 
 func TestAStreamGoesOnFromTheLatestEvents(t *testing.T) {
@@ -150,9 +194,10 @@ func TestAUserGetsNoCommandRun(t *testing.T) {
 
 // seen counts what each list shows.
 func (c caller) seen(mission string) []int {
+	inMission, _ := brain.TaskList.Call(c.t.Context(), c, brain.ListInput{Mission: mission})
 	return []int{
 		len(must(c, brain.ProjectList, capability.Page{}).Items), len(must(c, coord.MissionList, coord.ListInput{}).Items),
-		len(must(c, brain.TaskList, brain.ListInput{}).Items), len(must(c, brain.TaskList, brain.ListInput{Mission: mission}).Items),
+		len(must(c, brain.TaskList, brain.ListInput{}).Items), len(inMission.Data.Items),
 		len(must(c, brain.TaskList, brain.ListInput{Status: "pending"}).Items), len(must(c, brain.TaskList, brain.ListInput{Status: "failed"}).Items),
 		len(must(c, coord.EventList, coord.EventsInput{}).Items), len(c.ready()),
 	}
@@ -177,6 +222,12 @@ func TestAnothersRecordIsMissingUntilItIsShared(t *testing.T) {
 		refused(stranger, "project.not_found", brain.TaskCreate, brain.TaskInput{Texts: texts, Project: project})
 		refused(stranger, "project.not_found", coord.MissionCreate, coord.CreateInput{Texts: texts, Project: project})
 		refused(stranger, "mission.not_found", coord.MissionView, coord.ViewInput{IDInput: id(mission)})
+		refused(stranger, "project.not_found", brain.TaskList, brain.ListInput{Project: project})
+		refused(stranger, "project.not_found", coord.MissionList, coord.ListInput{Project: project})
+		refused(stranger, "mission.not_found", brain.TaskList, brain.ListInput{Mission: mission})
+		refused(stranger, "mission.not_found", coord.TaskReady, coord.ReadyInput{QueueInput: coord.QueueInput{Mission: mission}})
+		refused(stranger, "mission.not_found", coord.TaskClaim, coord.ClaimInput{QueueInput: coord.QueueInput{Mission: mission}})
+		refused(stranger, "task.not_found", coord.EventList, coord.EventsInput{Task: a})
 		refused(stranger, "mission.not_found", coord.MissionCancel, id(mission))
 		refused(stranger, "mission.not_found", coord.MissionDelete, id(mission))
 		refused(stranger, "mission.not_found", brain.TaskCreate, brain.TaskInput{Texts: texts, Mission: mission, Key: "a"})
@@ -197,6 +248,12 @@ func TestAnothersRecordIsMissingUntilItIsShared(t *testing.T) {
 	refused(bob, "record.not_owner", brain.TaskDelete, id(a))
 	refused(bob, "record.not_owner", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(a), Sharing: brain.Sharing{Share: []string{"user:eve"}}})
 	refused(ann, "project.not_empty", brain.ProjectDelete, id(project))
-	must(ann, brain.ProjectUpdate, brain.UpdateInput{IDInput: id(project), Sharing: brain.Sharing{Unshare: []string{"user:bob"}}})
+	unshare := func(actor string) brain.Sharing { return brain.Sharing{Unshare: []string{actor}} }
+	refused(ann, "input.invalid", brain.ProjectUpdate, brain.UpdateInput{IDInput: id(project), Sharing: unshare("bob")})
+	refused(ann, "share.unknown", brain.ProjectUpdate, brain.UpdateInput{IDInput: id(project), Sharing: unshare("user:bbo")})
+	refused(ann, "share.inherited", brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(a), Sharing: unshare("user:bob")})
+	for range 2 {
+		must(ann, brain.ProjectUpdate, brain.UpdateInput{IDInput: id(project), Sharing: unshare("user:bob")})
+	}
 	op.Equal(bob.seen(mission), make([]int, 8))
 }

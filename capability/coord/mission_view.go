@@ -28,6 +28,9 @@ var MissionList = capability.Define(brain.Reads(capability.Spec{
 }), func(ctx context.Context, d brain.Desk, in ListInput) (capability.List[brain.Mission], error) {
 	s := d.Read(ctx)
 	missions, err := s.Missions().List(brain.Filter{Viewer: d.Viewer(), Project: in.Project, Limit: in.Max() + 1})
+	if err == nil && len(missions) == 0 {
+		err = s.CheckFilter(brain.Filter{Project: in.Project})
+	}
 	for i := 0; i < len(missions) && err == nil; i++ {
 		var progress brain.Progress
 		progress, err = s.Progress(missions[i].ID)
@@ -54,6 +57,8 @@ type Card struct {
 	// GateResults are those of the attempt under way, or else of the latest, without their output.
 	GateResults []macp.GateResult `json:"gate_results"`
 	Branch      string            `json:"branch,omitzero"`
+	// ByHand says that it is ready, but has nothing that a worker could run.
+	ByHand bool `json:"by_hand,omitzero"`
 }
 
 // ViewInput names a mission, and how long to wait for its end.
@@ -131,6 +136,7 @@ func finalBranch(tasks []brain.Task) string {
 func cardOf(t brain.Task, statuses map[string]macp.Status) Card {
 	result := cmp.Or(t.Result, &macp.TaskResult{})
 	card := Card{Key: brain.Key(t.Mission, t.ID), Summary: t.Summary(), DependsOnPolicy: t.DependsOnPolicy, GateResults: result.GateResults, Branch: result.Branch}
+	card.ByHand = t.Queue() != "" && !t.Runnable()
 	if t.Lease != nil {
 		card.GateResults = t.Lease.GateResults
 	}
@@ -181,6 +187,12 @@ func (c Card) remark(states map[string]string) string {
 		return "waits for " + strings.Join(blockers, ", ")
 	case c.Seat != "":
 		return "in " + c.Seat
+	case c.ByHand:
+		return "to be done by hand: it has no runtime and no gates"
+	case c.State == "undispatched":
+		return "waits for `mosaic coord task dispatch`"
+	case c.State == "ready":
+		return cmp.Or(c.Reason, "waits for a worker at the site "+c.Site)
 	}
 	return cmp.Or(c.Reason, c.Branch)
 }

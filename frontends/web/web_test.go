@@ -156,6 +156,7 @@ func TestAnEditSendsOnlyWhatWasChanged(t *testing.T) {
 	path := "/projects/" + made.Data.ID
 	mine, theirs := b.get(path).form(brain.ProjectUpdate.ID), b.get(path).form(brain.ProjectUpdate.ID)
 	theirs.Set("description", "")
+	theirs.Set("remove_description", "true")
 	b.ask(http.MethodPost, path, theirs)
 	mine.Set("title", "New")
 	b.ask(http.MethodPost, path, mine)
