@@ -126,7 +126,7 @@ type Waiter interface {
 }
 
 // Texter is implemented by an output that a terminal should show as plain text, such
-// as a diff or a log.
+// as a diff or a log. A streamed item that implements it is a piece of such a text.
 type Texter interface {
 	Text() string
 }

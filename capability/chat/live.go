@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,14 @@ type Event struct {
 	Token string `json:"token,omitzero"`
 	// Message has just been stored: the assistant's turn, or a tool's result.
 	Message *Message `json:"message,omitzero"`
+}
+
+// Text implements capability.Texter: the events together are what the assistant said, each turn ending its line.
+func (e Event) Text() string {
+	if m := e.Message; m != nil && m.Role == model.Assistant && m.Content != "" && !strings.HasSuffix(m.Content, "\n") {
+		return "\n"
+	}
+	return e.Token
 }
 
 // Reply says how a reply ended.

@@ -64,6 +64,8 @@ func (o *output) result(d *capability.Definition, res envelope.Raw) int {
 		o.envelope(&b, res)
 	case res.Data != nil && !o.streamed:
 		footer = o.data(&b, d.Out, res.Data)
+	case res.Data != nil && o.format == formatTable && isText(d.Streams):
+		o.afterText(d.Out, res.Data)
 	}
 	// A write's verdict stands even if it cannot be shown; a read has then given nothing.
 	if _, err := b.WriteTo(o.stdout); err != nil && res.Status == envelope.Succeeded && !d.Mutates() {
@@ -118,6 +120,23 @@ func (o *output) data(b *bytes.Buffer, t reflect.Type, data jsontext.Value) (foo
 	return footer
 }
 
+func isText(t reflect.Type) bool {
+	return t != nil && t.Implements(reflect.TypeFor[capability.Texter]())
+}
+
+// afterText shows what a result says besides the text that was streamed, such as why that is not whole.
+func (o *output) afterText(t reflect.Type, data jsontext.Value) {
+	v, b := reflect.New(t).Elem(), new(bytes.Buffer)
+	_ = json.Unmarshal(data, v.Addr().Interface()) // what does not fit is left out
+	for _, f := range shownFields(t) {
+		if f.view == viewBlock {
+			v.FieldByIndex(f.index).SetZero()
+		}
+	}
+	renderer{b, o.err}.record(v)
+	_, _ = b.WriteTo(o.stderr)
+}
+
 func listFooter(list capability.List[jsontext.Value]) string {
 	switch {
 	case list.Truncated && list.Total != nil:
@@ -169,7 +188,11 @@ func (o *output) row(b *bytes.Buffer, t reflect.Type, item jsontext.Value) bool 
 	if json.Unmarshal(item, list.Index(0).Addr().Interface()) != nil {
 		return false
 	}
-	renderer{b, o.out}.items(list, false)
+	if r := (renderer{b, o.out}); isText(t) {
+		r.value(list.Index(0))
+	} else {
+		r.items(list, false)
+	}
 	return true
 }
 

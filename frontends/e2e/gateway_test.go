@@ -104,6 +104,9 @@ func TestGatewayWithTheRealClients(t *testing.T) {
 		"mcp: true false succeeded", "mcp: true false succeeded", "banned: 401",
 	})
 	expect(t, d.operator.piping("BODY-CANARY").call("conversation", "send", "--input", "-", "--correlation-id", "traced-1"), envelope.Succeeded)
+	said, aside, _ := d.operator.piping("one two three").text("conversation", "send", "--input", "-")
+	is.Equal(said, "one two three\n")
+	is.True(strings.HasPrefix(aside, "conversation id  ") && !strings.Contains(aside, "three"))
 	trail, _, _ := d.operator.text("audit", "event", "export")
 	is.NoErr(d.Stop())
 
