@@ -13,14 +13,28 @@ import (
 	"github.com/mosaicstack/mosaic/capability/migrate"
 )
 
+// files returns the files and links in the tree, which may be gone.
+func (t Tree) files(ctx context.Context) ([]integrity.Pin, error) {
+	if !disk.Exists(t.root()) {
+		return nil, nil
+	}
+	files, err := pinned.Trees{}.Scan(ctx, t.root())
+	return slices.DeleteFunc(files, func(f integrity.Pin) bool { return f.Kind == integrity.Folder || f.Kind == integrity.Special }), err
+}
+
+// Paths implements migrate.Tree.
+func (t Tree) Paths(ctx context.Context) (paths []string, _ error) {
+	files, err := t.files(ctx)
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	return paths, err
+}
+
 // Needs implements migrate.Tree. It goes by the last part of a path, since the rest is often a variable.
 func (t Tree) Needs(ctx context.Context, program, kept func(string) bool) (needs []migrate.Need, err error) {
 	root := t.root()
-	if !disk.Exists(root) {
-		return nil, nil
-	}
-	files, err := pinned.Trees{}.Scan(ctx, root)
-	files = slices.DeleteFunc(files, func(f integrity.Pin) bool { return f.Kind == integrity.Folder || f.Kind == integrity.Special })
+	files, err := t.files(ctx)
 	for _, by := range files {
 		if !program(by.Path) {
 			continue

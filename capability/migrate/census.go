@@ -69,6 +69,7 @@ func (m Machine) census(ctx context.Context, s Settings, in CensusInput) (Report
 		}
 	}
 	if r.WholeHome {
+		m.noteMissing(ctx, scope.Consumers)
 		m.addShimCalls(s, &r, started.Add(-in.QuietFor))
 	}
 	r.Complete = len(r.Unreadable) == 0

@@ -34,7 +34,7 @@ var LegacyRemove = capability.DefineWrite(onSeat(capability.Spec{
 		"no change to a unit is unfinished, and no script that stays loads one that goes. State files and brain guards stay where they are.",
 	Examples: []string{"mosaic migrate legacy remove web-1.json web-2.json"}, NotATool: true, Destructive: true,
 }), func(ctx context.Context, w *capability.Write, m Machine, in MergeInput) (Archived, error) {
-	s, err := m.settings(in.SettingsInput)
+	s, err := m.guardedSettings(ctx, in.SettingsInput)
 	if err == nil { // outside the step, so that neither a dry run nor a resumed key gets past it
 		err = m.mayRemove(ctx, s, in)
 	}

@@ -219,3 +219,31 @@ func TestRemovalDoesNotBreakAGuard(t *testing.T) {
 	is.NoErr(h.remove(h.report()))
 	is.True(h.Text(".config/mosaic/tools/_lib/common.sh") != "")
 }
+
+func TestAMistypedGuardChangesNothing(t *testing.T) {
+	is, h := is.New(t), newHost(t)
+	before := disktest.Picture(t, h.Path(".config"))
+	file := migrate.SettingsInput{Migration: "m.json"}
+	declare := func(members string) {
+		h.Put("m.json", `{"schemaVersion": 1, "mappings": [{"script": "m365/ad-status.sh", "capability": "version", "removalIssue": "#1"}], `+members+`}`)
+	}
+	refused := func(err error, meant string) {
+		t.Helper()
+		is.True(envelope.CodeOf(err) == "migration.invalid" && strings.Contains(err.Error(), `did you mean "`+meant+`"`))
+		is.Equal(disktest.Picture(t, h.Path(".config")), before)
+	}
+	declare(`"protected": [{"name": "AD", "owner": "Peggy", "scripts": ["m356"]}]`)
+	_, err := migrate.ShimInstall.Call(t.Context(), h, migrate.ShimInstallInput{SettingsInput: file})
+	refused(err, "m365")
+	declare(`"protected": [{"name": "Digest", "owner": "Peggy", "files": ["issue-digets.service"]}]`)
+	_, err = migrate.UnitApply.Call(t.Context(), h, migrate.UnitApplyInput{SettingsInput: file})
+	refused(err, "issue-digest.service")
+	declare(`"keep": ["_lib/comon.sh"]`)
+	refused(h.remove(migrate.MergeInput{Reports: []string{"web-1.json"}, SettingsInput: file}), "_lib/common.sh")
+
+	declare(`"keep": ["_lib/comon.sh*", "elsewhere"], "production": ["~/biling"]`)
+	_, err = migrate.ShimInstall.Call(t.Context(), h, migrate.ShimInstallInput{SettingsInput: file})
+	is.NoErr(err)
+	res, _ := migrate.CensusRun.Call(t.Context(), h, migrate.CensusInput{NoSystem: true, SettingsInput: file})
+	is.True(res.Has("census.no_consumer"))
+}

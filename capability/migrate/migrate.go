@@ -63,6 +63,8 @@ type Shims interface {
 type Tree interface {
 	// Archive moves out every file for which keep is false.
 	Archive(ctx context.Context, keep func(path string) bool) (Archived, error)
+	// Paths returns the path of each file and link in the tree.
+	Paths(ctx context.Context) ([]string, error)
 	// Needs returns each file that is not kept, and whose name a program has in a path.
 	Needs(ctx context.Context, program, kept func(path string) bool) ([]Need, error)
 	// Restore checks the archive, and moves its files back.

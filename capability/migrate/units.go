@@ -55,11 +55,15 @@ var UnitApply = capability.Define(onSeat(capability.Spec{
 	Description: "A unit that fails a check gets its old file back. The verdict is failed while any unit is left: held for its owner, or for you to edit.",
 	Examples:    []string{"mosaic migrate unit apply --start"}, NotATool: true,
 }), func(ctx context.Context, m Machine, in UnitApplyInput) (Actions, error) {
-	s, err := m.settings(in.SettingsInput)
+	d := m.deployer(in.System, in.Start)
+	files, err := d.units.Files()
 	if err != nil {
 		return Actions{}, err
 	}
-	d := m.deployer(in.System, in.Start)
+	s, err := m.guardedSettings(ctx, in.SettingsInput, files...)
+	if err != nil {
+		return Actions{}, err
+	}
 	changes, err := d.units.Changes()
 	if err != nil {
 		return Actions{}, err
@@ -69,10 +73,6 @@ var UnitApply = capability.Define(onSeat(capability.Spec{
 		if !change.Done {
 			done = append(done, d.resume(ctx, change))
 		}
-	}
-	files, err := d.units.Files()
-	if err != nil {
-		return Actions{}, err
 	}
 	for _, file := range files {
 		if !slices.ContainsFunc(done, func(a Action) bool { return a.Name == file.Name }) {
