@@ -16,7 +16,7 @@ func (c openAIClient) Embed(ctx context.Context, name string, texts []string) ([
 	service := openai.NewEmbeddingService(c.options...)
 	params := openai.EmbeddingNewParams{Model: name, Dimensions: openai.Int(model.Dimensions), Input: openai.EmbeddingNewParamsInputUnion{OfArrayOfStrings: texts}}
 	reply, err := service.New(ctx, params)
-	if err != nil && envelope.CodeOf(c.verdict(ctx, err)) == codeRefused { // a model with one fixed length may not be told any
+	if err != nil && envelope.CodeOf(c.verdict(ctx, err)) == model.CodeRefused { // a model with one fixed length may not be told any
 		params.Dimensions = param.Opt[int64]{}
 		reply, err = service.New(ctx, params)
 	}

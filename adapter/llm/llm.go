@@ -27,9 +27,6 @@ func Connector(client *http.Client) model.Connector {
 	}
 }
 
-// codeRefused is the code of a refusal that has no better one.
-const codeRefused = "provider.refused"
-
 // endingOf words either wire's reason to stop, or returns "" for a whole answer.
 func endingOf(reason string) string {
 	switch reason {
@@ -63,7 +60,7 @@ func refusal(provider string, status int, words string) error {
 	case status == http.StatusRequestEntityTooLarge, says("too large"), says("too long"), says("context"), says("max length"):
 		e = envelope.Failed.New(model.CodeTooLong, "this is more than the model can take; send less, or choose another model")
 	default:
-		e = envelope.Failed.New(codeRefused, "%s refused the request with status %d; check its URL and the model's name", provider, status)
+		e = envelope.Failed.New(model.CodeRefused, "%s refused the request with status %d; check the model's name, and its URL, which for OpenAI's API mostly ends in /v1", provider, status)
 	}
 	return e.Quoting(words)
 }
@@ -73,7 +70,7 @@ func noReply(ctx context.Context, provider string) error {
 	if ctx.Err() != nil {
 		return envelope.Unavailable.New("provider.no_reply", "%s did not finish in time", provider).Retry()
 	}
-	return envelope.Unavailable.New("provider.no_reply", "%s cannot be reached, or its answer broke off; try again, or run `mosaic agent provider test %[1]s`", provider).Retry()
+	return envelope.Unavailable.New("provider.no_reply", "%s cannot be reached, or its answer broke off or was not a model server's; try again, or check its URL in `mosaic agent provider list`", provider).Retry()
 }
 
 // object returns a call's arguments as the object that providers insist on.

@@ -18,7 +18,9 @@ type agent struct {
 	*live
 	owner        string
 	conversation Conversation
-	client       model.Client
+	// formerModel is what the conversation had with this provider, if anything.
+	formerModel string
+	client      model.Client
 	// request has all but the messages, which are cut from history for each turn.
 	request model.Request
 	history []model.Message
@@ -49,6 +51,9 @@ func (a *agent) say(ctx context.Context, m Message) error {
 func (a *agent) run(ctx context.Context) (Reply, error) {
 	for turns := 1; ; turns++ {
 		m, failure := a.turn(ctx)
+		if turns == 1 && envelope.CodeOf(failure) == model.CodeRefused { // so that a mistyped model does not fail the next message too
+			a.conversation.Model = a.formerModel
+		}
 		if turns == MaxTurns && len(m.Calls) > 0 {
 			m.Calls, m.Ending = nil, fmt.Sprintf("it reached the limit of %d turns; say \"go on\" for more", MaxTurns)
 		}

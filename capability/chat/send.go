@@ -140,7 +140,7 @@ func (d *Desk) prepare(ctx context.Context, in SendInput) (_ *agent, err error) 
 	if provider.ID != c.Provider {
 		c.Model = ""
 	}
-	a := &agent{Desk: d, live: &live{id: c.ID}, owner: owner(ctx)}
+	a := &agent{Desk: d, live: &live{id: c.ID}, owner: owner(ctx), formerModel: c.Model}
 	if a.request.Model, err = d.Providers.Choose(ctx, provider, cmp.Or(in.ModelID, c.Model)); err != nil {
 		return nil, err
 	}

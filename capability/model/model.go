@@ -86,6 +86,9 @@ const Dimensions = 1536
 // CodeTooLong is the code of a provider's refusal of more than the model's window.
 const CodeTooLong = "model.too_long"
 
+// CodeRefused is the code of a refusal that has no better one, such as of an unknown model.
+const CodeRefused = "provider.refused"
+
 // Client talks to one provider.
 type Client interface {
 	// Models returns those that can chat, the best guess for a default first.

@@ -73,7 +73,7 @@ func TestAnAdminsAgentGetsNoAdministrationAndReadsEnabledSkills(t *testing.T) {
 	s := newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer { asked <- req; return modeltest.Answer{Text: "ok"} }))
 	root := s.User("root", policy.AdminRole)
 	for name, enabled := range map[string]bool{"wanted": true, "shelved": false} {
-		_, err := playbook.Install.Call(t.Context(), root, playbook.InstallInput{Name: name, Description: "x", Enabled: &enabled})
+		_, err := playbook.Install.Call(t.Context(), root, playbook.InstallInput{Name: name, Description: "x", Content: "y", Enabled: &enabled})
 		s.NoErr(err)
 	}
 	res, err := chat.Send.Call(t.Context(), root, chat.SendInput{Content: "hello"})
@@ -113,6 +113,20 @@ func TestACutStreamKeepsItsTextAndFails(t *testing.T) {
 	res, _ := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{Content: "hello"})
 	s.True(res.Status == envelope.Failed && res.Has("provider.no_reply"))
 	s.Equal(s.messages(res.Data.ConversationID)[1].Content, "half a")
+}
+
+func TestARefusedModelDoesNotBecomeTheConversations(t *testing.T) {
+	s := newSite(t, mosaictest.WithModel(func(req model.Request) modeltest.Answer {
+		if req.Model.ID == "slip" {
+			return modeltest.Answer{Status: 404}
+		}
+		return modeltest.Answer{Text: req.Model.ID}
+	}))
+	res, err := chat.Send.Call(t.Context(), s.ada(), chat.SendInput{ModelID: "unlisted", Content: "hello"})
+	s.NoErr(err)
+	_, err = chat.Send.Call(t.Context(), s.ada(), chat.SendInput{ConversationID: res.Data.ConversationID, ModelID: "slip", Content: "more"})
+	s.Equal(envelope.CodeOf(err), model.CodeRefused)
+	s.Equal(s.say(s.ada(), res.Data.ConversationID, "again").Content, "unlisted")
 }
 
 func TestTurnsAreBounded(t *testing.T) {

@@ -50,7 +50,9 @@ func Run(t *testing.T, open func(*testing.T, Script) model.Client) {
 		is.New(t).True(err == nil && turn.Content == "ok")
 	})
 	t.Run("each failure has a verdict", func(t *testing.T) {
-		for code, answer := range map[string]Answer{"provider.unavailable": {Status: 500}, model.CodeTooLong: {TooLong: true}, "provider.no_reply": {Text: "half a", Drop: true}} {
+		for code, answer := range map[string]Answer{
+			"provider.unavailable": {Status: 500}, model.CodeRefused: {Status: 404}, model.CodeTooLong: {TooLong: true}, "provider.no_reply": {Text: "half a", Drop: true},
+		} {
 			_, _, err := stream(t, always(answer), ask)
 			is.New(t).Equal(envelope.CodeOf(err), code)
 		}

@@ -89,6 +89,8 @@ func (f fake) Stream(ctx context.Context, req model.Request, token func(string))
 	switch {
 	case a.TooLong:
 		return model.Turn{}, envelope.Failed.New(model.CodeTooLong, "the conversation is too long")
+	case a.Status == 404:
+		return model.Turn{}, envelope.Failed.New(model.CodeRefused, "the provider knows no such model")
 	case a.Status != 0:
 		return model.Turn{}, envelope.Unavailable.New("provider.unavailable", "the provider answered %d", a.Status)
 	}
