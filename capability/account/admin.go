@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -80,7 +81,7 @@ type BanInput struct {
 var UserBan = capability.Define(administer("ban", "POST /api/admin/users/{id}/ban", "End a user's sessions, and refuse new ones",
 	"Their records are kept.", "ada@example.test --reason left",
 ), func(ctx context.Context, d Desk, in BanInput) (User, error) {
-	return d.Change(ctx, in.ID, func(u *User) { u.Banned, u.BanReason = true, in.Reason })
+	return d.Change(ctx, in.ID, func(u *User) { u.Banned, u.BanReason = true, cmp.Or(in.Reason, u.BanReason) })
 })
 
 // UserUnban lets a banned user back in.

@@ -104,7 +104,7 @@ type InstallInput struct {
 	Name        string             `json:"name" role:"target,positional" validate:"required,max=64" help:"The skill's name"`
 	Description string             `json:"description" role:"argument" validate:"required,max=1000" help:"When the agent should use it"`
 	Enabled     *bool              `json:"enabled" role:"argument" default:"true" help:"Offer it to the agent"`
-	Content     capability.Private `json:"content" role:"input" help:"Its instructions, in Markdown"`
+	Content     capability.Private `json:"content" role:"input" validate:"required" help:"Its instructions, in Markdown"`
 }
 
 // Canonicalize checks the name.
@@ -137,6 +137,12 @@ type UpdateInput struct {
 // Update changes a skill.
 var Update = capability.Define(changing("update", "PATCH /api/skills/{id}", "Change, enable or disable a skill", " release-notes --enabled=false"),
 	func(ctx context.Context, shelf Shelf, in UpdateInput) (Skill, error) {
+		switch {
+		case in.Content != nil && strings.TrimSpace(string(*in.Content)) == "": // as from a command that failed in a pipe
+			return Skill{}, capability.Field{Name: "content"}.Invalid("is empty; leave it out to keep the instructions")
+		case in.Content == nil && in.Description == nil && in.Enabled == nil:
+			return Skill{}, envelope.Invalid.New("input.invalid", "nothing to change was given; see --help for the flags")
+		}
 		skill, err := shelf.ChangeSkill(ctx, in.ID, func(s *Skill) {
 			s.Description, s.Enabled = *cmp.Or(in.Description, &s.Description), *cmp.Or(in.Enabled, &s.Enabled)
 			s.Content, s.UpdatedAt = *cmp.Or((*string)(in.Content), &s.Content), time.Now().UTC().Truncate(time.Second)

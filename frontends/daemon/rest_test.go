@@ -23,7 +23,7 @@ var bodies = map[string]string{
 	"POST /api/chat/messages": `{"content": "SECRET"}`, "PUT /api/memory/preferences": `{"key": "SECRET", "value": "SECRET"}`,
 	"POST /api/memory/insights": `{"content": "SECRET"}`, "POST /api/memory/search": `{"query": "secret"}`,
 	"POST /api/logs":   `{"sessionId": "s", "entries": [{"content": "SECRET"}]}`,
-	"POST /api/skills": `{"name": "notes", "description": "Notes"}`, "PATCH /api/skills/{id}": `{"enabled": true}`,
+	"POST /api/skills": `{"name": "notes", "description": "Notes", "content": "Be brief."}`, "PATCH /api/skills/{id}": `{"enabled": true}`,
 }
 
 // Each route is called by nobody, by a banned user, by a user about another's records, and by
@@ -78,6 +78,21 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		}
 	}
 	s.True(walked >= 45)
+}
+
+func TestWhatIsEmptyErasesNothing(t *testing.T) {
+	s := newSite(t)
+	root := s.TokenOf("root", policy.AdminRole)
+	s.expect(s.as(root, "POST /api/skills", `{"name": "notes", "description": "Notes"}`), 400, "content is required")
+	s.expect(s.as(root, "POST /api/skills", bodies["POST /api/skills"]), 200, "notes")
+	s.expect(s.as(root, "PATCH /api/skills/notes", `{"enabled": true, "content": "\n"}`), 400, "content is empty")
+	s.expect(s.as(root, "PATCH /api/skills/notes", `{}`), 400, "nothing to change")
+	s.expect(s.as(root, "GET /api/skills/notes", ""), 200, "Be brief.")
+
+	s.TokenOf("eve", policy.UserRole)
+	for _, body := range []string{`{"reason": "left"}`, `{}`} {
+		s.expect(s.as(root, "POST /api/admin/users/eve@example.test/ban", body), 200, `"banReason":"left"`)
+	}
 }
 
 func TestARouteTakesAKeyAndRefusesWhatItDoesNotKnow(t *testing.T) {
