@@ -57,6 +57,12 @@ func (h home) permissions() (allow, deny []string) {
 	return settings.Permissions["allow"], settings.Permissions["deny"]
 }
 
+func TestAMistypedLaneWritesNoRules(t *testing.T) {
+	is, h := is.New(t), newHome(t)
+	is.Equal(envelope.CodeOf(h.generate("reviwer")), "policy.denied")
+	is.Equal(h.read(claudeFile)+h.read(rulesFile), "")
+}
+
 func TestGenerateKeepsTheUsersSettings(t *testing.T) {
 	is, h := is.New(t), newHome(t)
 	const comment, create = "Bash(mosaic git issue comment *)", "Bash(mosaic git issue create *)"

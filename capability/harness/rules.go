@@ -5,9 +5,11 @@ package harness
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/discovery"
+	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -61,6 +63,11 @@ func (d Desk) Rules(ctx context.Context) (r Rules, err error) {
 		} else if def.Place != capability.OnSeat {
 			r.Refused = append(r.Refused, def)
 		}
+	}
+	needsGrant := func(def *capability.Definition) bool { return def.Access != policy.Anyone }
+	if err == nil && res.ExecutionMode != envelope.Mosaicd && !slices.ContainsFunc(r.Granted, needsGrant) {
+		err = envelope.Denied.New("policy.denied", "the policy grants your lane nothing, so the rules would deny every command; unset MOSAIC_LANE, or choose from %s",
+			strings.Join(policy.New(policy.Packaged(), 0).Lanes(), ", "))
 	}
 	return r, err
 }

@@ -4,6 +4,7 @@ package secret
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ type Desk struct {
 	Forges func() []registry.Instance
 }
 
-// noteIfUnused tells of a forge's secret that no call would use, as after a slip in a rotation.
+// noteIfUnused tells of a secret that no call would use, as after a slip in a rotation.
 func (d Desk) noteIfUnused(ctx context.Context, in SetInput) {
 	var names []string
 	for _, forge := range d.Forges() {
@@ -58,7 +59,21 @@ func (d Desk) noteIfUnused(ctx context.Context, in SetInput) {
 	}
 	if strings.HasPrefix(in.Name, "gitea") || len(suggest.Near(in.Name, names)) > 0 {
 		capability.Current(ctx).Note("secret.unused", "no instance in mosaicd's config.json uses the name %s; %s", in.Name, suggest.Hint(in.Name, names))
+	} else if meant := meantName(in.Name); meant != in.Name {
+		capability.Current(ctx).Note("secret.unused", "mosaicd does not look for a secret named %s; did you mean %q?", in.Name, meant)
 	}
+}
+
+// meantName corrects the part of a name that says what the secret is for.
+func meantName(name string) string {
+	kind, _, _ := strings.Cut(name, "-")
+	if slices.Contains([]string{"anthropic", "openai", "zai", "ollama"}, kind) {
+		return "model-" + name
+	}
+	if near := suggest.Near(kind, []string{"model", "embeddings", "woodpecker", "matrix"}); len(near) > 0 {
+		return near[0] + name[len(kind):]
+	}
+	return name
 }
 
 // NameInput names a secret.

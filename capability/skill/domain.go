@@ -53,16 +53,17 @@ var Register = capability.Define(change(capability.Spec{
 		return Skill{}, err
 	}
 	if !b.has(in.Name) {
-		return Skill{}, envelope.Invalid.New("skill.unknown", "%s has no folder named %s; %s", b.Root, in.Name, suggest.Hint(in.Name, b.names())).At("name")
+		return Skill{}, b.unknown(in.Name)
 	}
 	return b.register(b.skill(in.Name))
 })
 
-func (b bridge) names() (names []string) {
-	for _, name := range b.Skills {
-		names = append(names, b.skill(name).Name)
+func (b bridge) unknown(name string) error {
+	var names []string
+	for _, known := range b.Skills {
+		names = append(names, b.skill(known).Name)
 	}
-	return names
+	return envelope.Invalid.New("skill.unknown", "%s has no folder named %s; %s", b.Root, name, suggest.Hint(name, names)).At("name")
 }
 
 // Unregister removes one link.
@@ -74,6 +75,9 @@ var Unregister = capability.Define(change(capability.Spec{
 	b, err := open(folders)
 	if err != nil {
 		return Skill{}, err
+	}
+	if !b.has(in.Name) && b.state(in.Name) == Unregistered {
+		return Skill{}, b.unknown(in.Name)
 	}
 	return b.unregister(b.skill(in.Name))
 })

@@ -91,6 +91,14 @@ func TestABadNameTouchesNothing(t *testing.T) {
 	is.Equal(look(h.Host.StateDir())+look(f.Dir+"/a"), "") // not even the ledger
 }
 
+func TestAMistypedNameIsRefused(t *testing.T) {
+	h, _ := home(t, "deploy")
+	for _, c := range []capability.Capability[skill.NameInput, skill.Skill]{skill.Register, skill.Unregister} {
+		_, err := c.Call(t.Context(), h, skill.NameInput{Name: "depoly"})
+		is.New(t).True(envelope.CodeOf(err) == "skill.unknown" && strings.Contains(err.Error(), `did you mean "deploy"?`))
+	}
+}
+
 // racing changes the folder just after a survey.
 type racing struct {
 	skilldir.Folders

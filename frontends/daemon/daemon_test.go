@@ -126,6 +126,7 @@ func TestSecrets(t *testing.T) {
 	own := secret.SetInput{NameInput: secret.NameInput{Name: "gitea-home", Seat: policy.Implementer}, URL: r.Forge.URL, Secret: bobs}
 	for _, slip := range []secret.SetInput{
 		{NameInput: secret.NameInput{Name: "gitea-hom"}, URL: own.URL, Secret: bobs}, {NameInput: own.NameInput, URL: own.URL + "/api/v1", Secret: bobs},
+		{NameInput: secret.NameInput{Name: "embedding"}, URL: own.URL, Secret: bobs}, {NameInput: secret.NameInput{Name: "anthropic"}, URL: own.URL, Secret: bobs},
 	} {
 		res, err := secret.Set.Call(r.ctx, r.operator, slip)
 		r.True(err == nil && res.Has("secret.unused"))
