@@ -103,7 +103,7 @@ var JobView = capability.Define(spec("log.job.view", "GET /api/logs/jobs/{id}", 
 	func(ctx context.Context, store Store, in JobInput) (capability.List[Entry], error) {
 		entries, found, err := store.Archive(ctx, visible(ctx), in.ID)
 		if err == nil && !found {
-			err = envelope.Failed.New("archive.not_found", "you have no such archive; see `mosaic log job list`").At("id")
+			err = envelope.Failed.New("archive.not_found", "you have no such archive; in `mosaic log job list`, only a job of the kind archived has one, and a summarised job's entries are in `mosaic log entry search`").At("id")
 		}
 		return capability.Paged(entries, capability.Everything), err
 	})

@@ -98,7 +98,7 @@ func (n Name) with(text, key, value string) (string, error) {
 		for _, f := range fieldsOf(n.Template()) {
 			keys = append(keys, f.key)
 		}
-		return "", envelope.Invalid.New("config.unknown_field", "%s has no field %.40q; %s, or add a line with `mosaic config edit %s`", n.File(), key, suggest.Hint(key, keys), n).At("key")
+		return "", envelope.Invalid.New("config.unknown_field", "%s has no field %.40q (`mosaic config edit %s` can add one); %s", n.File(), key, n, suggest.Hint(key, keys)).At("key")
 	}
 	ending := "\n"
 	if strings.Contains(text, "\r\n") {
