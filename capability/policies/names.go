@@ -20,7 +20,10 @@ func (d Desk) check(ctx context.Context, doc policy.Document) error {
 		return err
 	}
 	seats := d.Roster.Seats()
-	known := map[string][]string{"lanes": {policy.UserRole, policy.AdminRole}}
+	known, err := d.gatewayNames(ctx)
+	if err != nil {
+		return err
+	}
 	for _, forge := range d.Forges() {
 		known["scope.instance"] = append(known["scope.instance"], forge.Name)
 	}
@@ -41,7 +44,7 @@ func (d Desk) check(ctx context.Context, doc policy.Document) error {
 	}
 	var problems []error
 	for _, r := range restrictions(doc) {
-		for _, key := range []string{"lanes", "seats", "scope.instance"} {
+		for _, key := range []string{"lanes", "seats", "scope.instance", "scope.server"} {
 			for _, name := range r.names()[key] {
 				problems = append(problems, checkName(ctx, r.path+"."+key, strings.ToLower(name), known[key], passed[key]))
 			}
@@ -49,6 +52,23 @@ func (d Desk) check(ctx context.Context, doc policy.Document) error {
 		r.noteOtherLanes(ctx, seats)
 	}
 	return envelope.Join(problems...)
+}
+
+// gatewayNames returns what the gateway has, by the key of a rule that can name it.
+func (d Desk) gatewayNames(ctx context.Context) (map[string][]string, error) {
+	known := map[string][]string{"lanes": {policy.UserRole, policy.AdminRole}}
+	users, err := d.Users(ctx, capability.MaxItems)
+	if err != nil {
+		return nil, err
+	}
+	for _, user := range users {
+		known["seats"] = append(known["seats"], user.ID)
+	}
+	servers, err := d.Servers(ctx)
+	for _, server := range servers {
+		known["scope.server"] = append(known["scope.server"], server.Name)
+	}
+	return known, err
 }
 
 // checkName refuses what looks like a slip. Any other unknown name may be of something still to come.
@@ -85,7 +105,7 @@ func restrictions(doc policy.Document) (all []restriction) {
 }
 
 func (r restriction) names() map[string][]string {
-	return map[string][]string{"lanes": r.Lanes, "seats": r.Seats, "scope.instance": r.Scope["instance"]}
+	return map[string][]string{"lanes": r.Lanes, "seats": r.Seats, "scope.instance": r.Scope["instance"], "scope.server": r.Scope["server"]}
 }
 
 func (r restriction) noteOtherLanes(ctx context.Context, seats []identity.Seat) {

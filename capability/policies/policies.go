@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/account"
+	"github.com/mosaicstack/mosaic/capability/bridge"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/policy"
@@ -62,6 +64,9 @@ type Desk struct {
 	Catalog capability.Catalog
 	// Forges returns the registry's instances.
 	Forges func() []registry.Instance
+	// Users and Servers list the gateway's accounts and the outside MCP servers.
+	Users   func(ctx context.Context, limit int) ([]account.User, error)
+	Servers func(ctx context.Context) ([]bridge.Server, error)
 }
 
 // revision returns the wanted revision, or for nil the one that is back steps before the current.

@@ -167,7 +167,7 @@ func (d *Daemon) adminPorts() capability.Ports {
 	return capability.Ports{
 		capability.Supply(office{d.seats, d}),
 		capability.Supply(secret.Desk{Vault: d.secrets, Roster: d.seats, Forges: forges}),
-		capability.Supply(policies.Desk{Store: d.policies, Roster: d.seats, Catalog: d.catalog, Forges: forges}),
+		capability.Supply(policies.Desk{Store: d.policies, Roster: d.seats, Catalog: d.catalog, Forges: forges, Users: d.accounts.Users, Servers: d.db.Toolshed().Servers}),
 		capability.Supply(audit.Desk{Archive: d.trail, Roster: d.seats, Catalog: d.catalog}),
 	}
 }

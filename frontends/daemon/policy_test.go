@@ -1,11 +1,16 @@
 package daemon_test
 
 import (
+	"net/http/httptest"
 	"slices"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/bridge"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
@@ -37,6 +42,15 @@ func TestARestrictionWithAMistypedNameIsRefused(t *testing.T) {
 	s := newSite(t)
 	operator, closing := s.As(mosaictest.Operator), []string{"git.issue.close"}
 	s.As(policy.Implementer) // which makes a seat of that name
+	ada, err := identity.Whoami.Call(t.Context(), s.ada(), capability.None{})
+	s.NoErr(err)
+	docs := httptest.NewServer(sdk.NewStreamableHTTPHandler(toolServer("docs", "search"), nil))
+	t.Cleanup(docs.Close)
+	_, err = bridge.ServerAdd.Call(t.Context(), operator, bridge.AddInput{ServerInput: bridge.ServerInput{Server: "docs"}, URL: docs.URL})
+	s.NoErr(err)
+	denyServer := func(name string) policy.Document {
+		return policy.Document{Denies: []policy.Rule{{Lanes: []string{"*"}, Capabilities: []string{"mcp.tool.call"}, Scope: map[string][]string{"server": {name}}}}}
+	}
 	deny := func(lane string, seats []string, instance string) policy.Document {
 		return policy.Document{Denies: []policy.Rule{{Lanes: []string{lane}, Seats: seats, Capabilities: closing, Scope: map[string][]string{"instance": {instance}}}}}
 	}
@@ -55,6 +69,10 @@ func TestARestrictionWithAMistypedNameIsRefused(t *testing.T) {
 		{deny("night-shift", nil, "home"), []string{"policy.unknown_name"}},
 		{deny("implementer", []string{"implementer"}, "HOME"), nil},
 		{deny("*", nil, "h*"), nil},
+		{deny("user", []string{ada.Data.Name[1:]}, "home"), []string{"policy.invalid"}},
+		{deny("user", []string{ada.Data.Name}, "home"), nil},
+		{denyServer("dcos"), []string{"policy.invalid"}},
+		{denyServer("docs"), nil},
 		{grant("orchestator", false), nil},
 	} {
 		c.doc.SchemaVersion = 1
