@@ -25,10 +25,10 @@ var builtCodes = map[string]string{
 
 // notACode matches the other strings that are shaped like a code.
 var notACode = regexp.MustCompile(strings.Join([]string{
-	`\.(age|bundle|cfg|cjs|conf|csv|db|git|json|key|lock|md|mod|ndjson|pem|py|sh|sock|svg|toml|txt)$`, // files
-	`^(broker\.(credential|socket|url)|credentials\..*|fleet\.socket|instances\..*|user\.timezone)$`,  // keys of documents
-	`^(.|hnsw|mosaic|server|service|url)\.`,                                                           // columns, cookies and attributes of spans
-	`^(task\.(assigned|completed|escalated|failed|started)|coord\.upkeep)$`,                           // events and jobs
+	`\.(age|bundle|cfg|cjs|conf|csv|db|git|json|key|lock|md|mod|ndjson|pem|py|sh|sock|svg|toml|txt)$`,          // files
+	`^(broker\.(credential|socket|url)|credentials\..*|fleet\.socket|instances\..*|scope\..*|user\.timezone)$`, // keys of documents
+	`^(.|hnsw|mosaic|server|service|url)\.`,                                 // columns, cookies and attributes of spans
+	`^(task\.(assigned|completed|escalated|failed|started)|coord\.upkeep)$`, // events and jobs
 }, "|"))
 
 // productSources returns the product's Go files, without the lines that are comments.
