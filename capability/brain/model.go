@@ -50,6 +50,8 @@ type Mission struct {
 	Progress    Progress      `json:"progress" view:"column"`
 	Title       string        `json:"title" view:"flex"`
 	Description string        `json:"description,omitzero"`
+	// QualityGates run for each of its tasks that goes to the workers, after the task's own.
+	QualityGates []macp.Gate `json:"quality_gates,omitzero" view:"-"`
 	Setting
 	Keeping
 }

@@ -80,6 +80,14 @@ func resolveAll(mission string, names []string) (ids []string) {
 
 // link checks, counts and stores a task's dependencies. The actor must see those not in before.
 func (s Session) link(t *Task, before []string) error {
+	if err := s.countDependencies(t, before); err != nil {
+		return err
+	}
+	return s.Link(t.ID, t.DependsOn)
+}
+
+// countDependencies is the part of link that writes nothing.
+func (s Session) countDependencies(t *Task, before []string) error {
 	t.Dependencies = Tally{}
 	for _, id := range t.DependsOn {
 		get := s.Task
@@ -94,7 +102,7 @@ func (s Session) link(t *Task, before []string) error {
 		}
 		t.Dependencies.add(dependency.Status, 1)
 	}
-	return s.Link(t.ID, t.DependsOn)
+	return nil
 }
 
 // checkCycles follows the dependencies of a task that others may already depend on.

@@ -82,7 +82,10 @@ var TaskCreate = capability.DefineWrite(Writes(capability.Spec{
 	return Creation[Summary]{
 		Name: "create the task",
 		Check: func(s Session) error {
-			_, err := in.build(s, envelope.NewID(), place)
+			t, err := in.build(s, envelope.NewID(), place)
+			if err == nil {
+				err = s.countDependencies(&t, nil)
+			}
 			return err
 		},
 		Make: func(s Session, id string) (Summary, error) {
@@ -114,6 +117,9 @@ func (in TaskInput) build(s Session, id string, place func(*Task) error) (t Task
 		err = in.apply(&t)
 	}
 	if err == nil {
+		err = s.addMissionsGates(&t)
+	}
+	if err == nil {
 		err = place(&t)
 	}
 	return t, err
@@ -136,6 +142,16 @@ func (s Session) newTaskIn(mission string, work macp.Task) (Task, error) {
 	default:
 		return t, cmp.Or(err, progressErr)
 	}
+}
+
+// addMissionsGates is for a task that has just been given work. One that is done by hand gets no gate.
+func (s Session) addMissionsGates(t *Task) error {
+	if t.Mission == "" || !t.Runnable() {
+		return nil
+	}
+	m, err := s.Missions().Get(t.Mission)
+	t.QualityGates = slices.Concat(t.QualityGates, m.QualityGates)
+	return cmp.Or(err, CheckWork(&t.Task))
 }
 
 // Over is the error for a change to a mission that was cancelled.

@@ -52,6 +52,11 @@ func (in TaskUpdateInput) edit(s Session, before Task) (Task, error) {
 	if err := cmp.Or(in.Apply(&t.Title, &t.Description), in.remove(s, &t), in.apply(&t), s.Reshare(t.ID, &t.Keeping, in.Sharing)); err != nil {
 		return t, err
 	}
+	if !before.Runnable() {
+		if err := s.addMissionsGates(&t); err != nil {
+			return t, err
+		}
+	}
 	if err := s.mayChange(before, t); err != nil || slices.Equal(before.DependsOn, t.DependsOn) {
 		return t, err
 	}

@@ -23,29 +23,29 @@ var MissionCreate = capability.DefineWrite(brain.Writes(capability.Spec{
 	Examples:    []string{"mosaic coord mission create --title 'Release 2.0' --repo acme/widgets"},
 }), func(ctx context.Context, w *capability.Write, d brain.Desk, in CreateInput) (brain.Mission, error) {
 	return brain.Creation[brain.Mission]{Name: "create the mission", Find: briefMission, Make: func(s brain.Session, id string) (brain.Mission, error) {
-		if _, err := in.create(s, id); err != nil {
+		if _, err := in.create(s, id, nil); err != nil {
 			return brain.Mission{}, err
 		}
 		return briefMission(s, id)
 	}}.Once(ctx, w, d)
 })
 
-func (in CreateInput) create(s brain.Session, id string) (m brain.Mission, err error) {
-	m = brain.Mission{ID: id, Status: brain.Active, Title: in.Title, Description: string(in.Description), Setting: in.Setting}
+func (in CreateInput) create(s brain.Session, id string, gates []macp.Gate) (m brain.Mission, err error) {
+	m = brain.Mission{ID: id, Status: brain.Active, Title: in.Title, Description: string(in.Description), QualityGates: gates, Setting: in.Setting}
 	if m.Keeping, err = s.NewKeeping(in.Project); err != nil {
 		return m, err
 	}
 	return m, s.Missions().Put(m)
 }
 
-// briefMission is a write's result. It leaves out the description, which must stay out of the ledger.
+// briefMission is a write's result. It leaves out the description and the gates, which must stay out of the ledger.
 func briefMission(s brain.Session, id string) (brain.Mission, error) {
 	m, err := s.Missions().Get(id)
 	if err != nil {
 		return m, err
 	}
 	progress, err := s.Progress(id)
-	m.Description = ""
+	m.Description, m.QualityGates = "", nil
 	return m.At(progress), err
 }
 
@@ -88,7 +88,7 @@ func (in ImportInput) store(s brain.Session, id string, plan []macp.Task, place 
 	m, err := CreateInput{
 		Texts: brain.Texts{Title: file.Title, Description: capability.Private(file.Description)}, Project: in.Project,
 		Setting: brain.Setting{Source: file.Source, RetryDelaySeconds: file.RetryDelaySeconds},
-	}.create(s, id)
+	}.create(s, id, file.QualityGates)
 	for i := 0; i < len(plan) && err == nil; i++ {
 		t := m.NewTask(s, plan[i])
 		t.CreatedAt = t.CreatedAt.Add(time.Duration(i-len(plan)) * time.Microsecond) // which keeps the file's order

@@ -257,3 +257,25 @@ func TestAnothersRecordIsMissingUntilItIsShared(t *testing.T) {
 	}
 	op.Equal(bob.seen(mission), make([]int, 8))
 }
+
+func TestATaskThatIsAddedLaterGetsTheMissionsGates(t *testing.T) {
+	op, file := newWorld(t), importing(gated("first"))
+	file.Mission.QualityGates = []macp.Gate{{Command: "lint"}}
+	in := brain.TaskInput{Texts: brain.Texts{Title: "Later"}, Mission: must(op, coord.MissionImport, file).ID}
+	gatesOf := func(task brain.Summary) (commands []string) {
+		for _, gate := range must(op, brain.TaskView, id(task.ID)).QualityGates {
+			commands = append(commands, gate.Command)
+		}
+		return commands
+	}
+	byHand := must(op, brain.TaskCreate, in)
+	op.Equal(len(gatesOf(byHand)), 0)
+	in.Work = brain.Work{Command: new("make"), Gates: []string{"test"}}
+	want := []string{"test", "lint"}
+	op.Equal(gatesOf(must(op, brain.TaskCreate, in)), want)
+	op.Equal(gatesOf(must(op, brain.TaskUpdate, brain.TaskUpdateInput{IDInput: id(byHand.ID), Work: in.Work})), want)
+
+	in.DependsOn = []string{"frist"}
+	_, err := brain.TaskCreate.Call(t.Context(), op, in, capability.WithDryRun())
+	op.Equal(envelope.CodeOf(err), "task.unknown_dependency")
+}
