@@ -21,11 +21,10 @@ type Definition struct {
 	Spec
 	// In, Out and Port are the types of the handler's input, output and port.
 	In, Out, Port reflect.Type
+	// Stepwise says that it came from DefineWrite, so a dry run gets as far as its first step.
+	Stepwise bool
 
-	handler any
-	// stepwise says that the handler takes a *Write, and makes its own steps.
-	stepwise bool
-
+	handler   any
 	described sync.Once
 	fields    []Field
 }
@@ -86,7 +85,7 @@ func define(spec Spec, handler any, stepwise bool) *Definition {
 		panic("capability: DefineWrite needs a mutation, but " + spec.ID + " is a read")
 	}
 	t := reflect.TypeOf(handler)
-	return &Definition{Spec: complete(spec), Port: t.In(t.NumIn() - 2), In: t.In(t.NumIn() - 1), Out: t.Out(0), handler: handler, stepwise: stepwise}
+	return &Definition{Spec: complete(spec), Port: t.In(t.NumIn() - 2), In: t.In(t.NumIn() - 1), Out: t.Out(0), handler: handler, Stepwise: stepwise}
 }
 
 // run calls the handler. w is nil for a read.
@@ -97,7 +96,7 @@ func (d *Definition) run(ctx context.Context, w *Write, port, in reflect.Value) 
 		return results[0].Interface(), err
 	}
 	switch {
-	case d.stepwise:
+	case d.Stepwise:
 		return call(reflect.ValueOf(ctx), reflect.ValueOf(w), port, in)
 	case w == nil:
 		return call(reflect.ValueOf(ctx), port, in)

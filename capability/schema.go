@@ -107,7 +107,7 @@ func (d *Definition) InputSchema(roles ...Role) *jsonschema.Schema {
 		}
 	}
 	if d.Mutates() && slices.Contains(roles, Argument) {
-		object.Properties[DryRun] = &jsonschema.Schema{Type: "boolean", Description: "Check everything, and write nothing"}
+		object.Properties[DryRun] = &jsonschema.Schema{Type: "boolean", Description: "Check the call, and write nothing"}
 	}
 	return object
 }

@@ -254,6 +254,7 @@ func TestADryRunWritesNothingAndLeavesTheKeyFree(t *testing.T) {
 		res, err := c.Call(r.ctx, r, input{Steps: []string{"x"}}, capability.WithKey("k"), capability.WithDryRun())
 		r.NoErr(err)
 		r.True(res.Has("operation.dry_run"))
+		r.Equal(strings.Contains(res.Diagnostics[0].Message, "not looked up"), c == blunt)
 	}
 	r.Equal(len(r.applied), 0)
 	r.Equal(r.call(write, "k", "a").Status, envelope.Succeeded)

@@ -115,7 +115,11 @@ func (c *call) rehearse(ctx context.Context) verdict {
 	}})
 	if err == nil || errors.Is(err, errRehearsed) {
 		data, err = nil, nil
-		c.Note("operation.dry_run", "dry run: the request is valid and allowed, and nothing was written")
+		found := "the request is valid and allowed"
+		if !c.bound.Stepwise {
+			found = "the request is well formed and allowed, though what it names was not looked up"
+		}
+		c.Note("operation.dry_run", "dry run: nothing was written; %s", found)
 	}
 	return c.conclude(data, err)
 }

@@ -23,7 +23,7 @@ var (
 	correlationField = capability.Field{Name: "correlationId", Flag: "correlation-id", Kind: capability.String, Help: "Id that ties calls together (default: a new one)"}
 	timeoutField     = capability.Field{Name: "timeout", Flag: "timeout", Kind: capability.Duration, Help: "Give up sooner than the command's own deadline"}
 	keyField         = capability.Field{Name: "idempotencyKey", Flag: "idempotency-key", Kind: capability.String, Help: "Calls with the same key take effect once (default: a new one)"}
-	dryRunField      = capability.Field{Name: capability.DryRun, Flag: "dry-run", Role: capability.Argument, Kind: capability.Bool, Help: "Check everything, and write nothing"}
+	dryRunField      = capability.Field{Name: capability.DryRun, Flag: "dry-run", Role: capability.Argument, Kind: capability.Bool, Help: "Check the call, and write nothing"}
 	waitField        = capability.Field{Name: "wait", Flag: "wait", Kind: capability.Bool, Help: "If a person must approve the call, wait for the answer"}
 
 	callFields  = []capability.Field{formatField, correlationField, timeoutField}
