@@ -63,7 +63,8 @@ func TestAUsageErrorIsOneEnvelopeAndSendsNothing(t *testing.T) {
 		comment + "--input /":                  "is a directory",
 		comment + "--input /dev/zero":          "larger than the limit of 1 MiB",
 		comment + "--input -":                  "body is empty",
-		"version --correlation-id CANARY/x":    "correlation id must be",
+		"mcp server add docs --url https://docs.example.test --input -": "what --input gave is empty",
+		"version --correlation-id CANARY/x":                             "correlation id must be",
 	} {
 		stdout, stderr, code := s.run("--format json "+line, "")
 		var res envelope.Raw

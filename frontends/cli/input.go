@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -71,7 +72,7 @@ func (f *form) put(e *entry, req *envelope.Request, input envelope.Input) error 
 // unread tells of text that was piped to a command whose --input was left out. It is not
 // refused, since in a shell's loop that text is the loop's own.
 func (f *form) unread(stdin io.Reader) []envelope.Diagnostic {
-	i := slices.IndexFunc(f.own, func(e *entry) bool { return e.Kind == capability.Text && len(e.words) == 0 })
+	i := slices.IndexFunc(f.own, func(e *entry) bool { return e.Flag == "input" && e.Kind != capability.Files && len(e.words) == 0 })
 	if i < 0 || slices.ContainsFunc(f.own, func(e *entry) bool { return slices.Contains(e.words, "-") }) || !hasText(stdin) {
 		return nil
 	}
@@ -114,6 +115,9 @@ func (e *entry) load(ctx context.Context, env Env) (jsontext.Value, error) {
 	}
 	if e.Kind == capability.Document {
 		return data, nil
+	}
+	if e.Kind == capability.Secret && e.Default == "" && len(bytes.TrimSpace(data)) == 0 { // as from a command that failed in a pipe
+		return nil, envelope.Invalid.New("input.invalid", "what %s gave is empty; check the file or the command that it comes from", e.label()).At(e.Name)
 	}
 	return jsontext.AppendQuote(nil, data)
 }
