@@ -161,6 +161,10 @@ func TestTmuxNeverTypesIntoAHiddenShell(t *testing.T) {
 	t.Parallel()
 	is, site := is.New(t), newTmuxSite(t)
 	pane := site.Session("dev", "script", "-q", "-c", "bash --norc", os.DevNull)
+	defer func() { // script would outlive its terminal
+		pane.Keys("END", "Enter", "echo left >{record}.lines; exit", "Enter")
+		pane.Await("leave", func() bool { return len(pane.Lines()) > 0 })
+	}()
 	pane.Keys("cat <<END", "Enter")
 	pane.Await("ask for more", func() bool { return strings.HasSuffix(pane.Screen(), "\n>") })
 	res := site.orch.send("dev", "see `touch ran`")
