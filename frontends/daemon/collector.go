@@ -10,7 +10,7 @@ import (
 // headroom is how much garbage may gather between two collections, or a fifth of what is
 // in use if that is more. No fixed GOGC suits both ends: a broker's heap is so small that
 // the default collects many times a second, and a thousand chats must not take twice their size.
-const headroom = 24 << 20
+const headroom = 21 << 20
 
 // paceCollector sets the collector's next goal after each of its runs, unless GOGC does.
 func paceCollector() {
