@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mosaicstack/mosaic/adapter/sandbox/pid1"
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/seat"
 	"github.com/mosaicstack/mosaic/registry"
 )
@@ -66,7 +67,7 @@ type layout struct {
 
 func (s Sandbox) layout(plan seat.Plan) (layout, error) {
 	l := layout{
-		name: plan.Seat, links: map[string]string{}, files: files(plan), registry: registryOf(plan.Boundary),
+		name: plan.Seat, links: map[string]string{}, registry: registryOf(plan.Boundary),
 		scratch: []string{homeDir, "/tmp", "/dev/shm"}, size: int64(plan.Size) << 20, dir: homeDir,
 		env: s.environment(plan), command: append([]string{programPath, pid1.Word}, plan.Command...),
 	}
@@ -80,8 +81,10 @@ func (s Sandbox) layout(plan seat.Plan) (layout, error) {
 			l.mounts = append(l.mounts, mount{from: path, to: path})
 		}
 	}
-	var err error
-	l.mounts, err = s.guard(plan, l.mounts)
+	err := capability.Together(
+		func() (err error) { l.mounts, err = s.guard(plan, l.mounts); return err },
+		func() error { l.files = files(plan); return nil }, // which may run git
+	)
 	return l, err
 }
 
