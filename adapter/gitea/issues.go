@@ -26,7 +26,9 @@ type issue struct {
 	CreatedAt   time.Time  `json:"created_at"`
 	UpdatedAt   time.Time  `json:"updated_at"`
 	URL         string     `json:"html_url"`
-	PullRequest *struct{}  `json:"pull_request"`
+	PullRequest *struct {
+		Merged bool `json:"merged"`
+	} `json:"pull_request"`
 }
 
 // issueWithBody is decoded only where the body is wanted: a list would copy them all.
@@ -49,6 +51,9 @@ func (i issue) convert() git.Issue {
 	out := git.Issue{
 		Number: i.Number, Title: i.Title, State: i.State, Author: i.User.Login, Assignees: logins(i.Assignees),
 		CommentCount: i.Comments, CreatedAt: i.CreatedAt.UTC(), UpdatedAt: i.UpdatedAt.UTC(), URL: i.URL,
+	}
+	if i.PullRequest != nil && i.PullRequest.Merged {
+		out.State = git.Merged
 	}
 	for _, l := range i.Labels {
 		out.Labels = append(out.Labels, l.Name)

@@ -15,7 +15,9 @@ type editor[T any] struct {
 	repo   string
 	number int
 	// read refuses a number of the other kind, so that a grant for one does not reach both.
-	read   func(context.Context) (T, error)
+	read func(context.Context) (T, error)
+	// thread does so too, and gives only what the two kinds share.
+	thread func(context.Context) (Issue, error)
 	write  func(context.Context, Edit) (T, error)
 	common func(T) Saved
 	// staysDraft, if set, reports whether a new title must keep the mark of a draft.
@@ -110,9 +112,9 @@ func (e editor[T]) setState(ctx context.Context, w *capability.Write, state Stat
 	return change[capability.None, T]{
 		name: "set the state to " + string(state),
 		prepare: func(ctx context.Context) (none capability.None, _ error) {
-			now, err := e.read(ctx)
-			if issue := e.common(now).Issue; err == nil && issue.State == Merged {
-				err = notOpen(issue)
+			now, err := e.thread(ctx)
+			if err == nil && now.State == Merged {
+				err = notOpen(now)
 			}
 			return none, err
 		},

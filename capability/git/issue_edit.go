@@ -22,7 +22,11 @@ type EditInput struct {
 func issueEditor(forge Forge, repo string, number int) editor[Saved] {
 	return editor[Saved]{
 		forge: forge, repo: repo, number: number,
-		read:   func(ctx context.Context) (Saved, error) { return saved(forge.Issue(ctx, repo, number)) },
+		read: func(ctx context.Context) (Saved, error) { return saved(forge.Issue(ctx, repo, number)) },
+		thread: func(ctx context.Context) (Issue, error) {
+			now, err := forge.Issue(ctx, repo, number)
+			return now.Issue, err
+		},
 		write:  func(ctx context.Context, e Edit) (Saved, error) { return saved(forge.EditIssue(ctx, repo, number, e)) },
 		common: func(s Saved) Saved { return s },
 	}

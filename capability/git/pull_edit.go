@@ -27,7 +27,8 @@ func (in *PullEditInput) Canonicalize() error {
 func pullEditor(forge Forge, repo string, number int) editor[SavedPull] {
 	return editor[SavedPull]{
 		forge: forge, repo: repo, number: number,
-		read: func(ctx context.Context) (SavedPull, error) { return savedPull(forge.Pull(ctx, repo, number)) },
+		read:   func(ctx context.Context) (SavedPull, error) { return savedPull(forge.Pull(ctx, repo, number)) },
+		thread: func(ctx context.Context) (Issue, error) { return forge.PullThread(ctx, repo, number) },
 		write: func(ctx context.Context, e Edit) (SavedPull, error) {
 			return savedPull(forge.EditPull(ctx, repo, number, e))
 		},
@@ -79,13 +80,13 @@ func (in PullEditInput) checkBase(ctx context.Context, forge Forge) error {
 // PullClose closes a pull request.
 var PullClose = capability.DefineWrite(writing(capability.Spec{
 	ID: "git.pr.close", Summary: "Close a pull request without merging it", Examples: []string{"mosaic git pr close 7"},
-}, "write:repository"), func(ctx context.Context, w *capability.Write, forge Forge, in NumberInput) (SavedPull, error) {
+}, "write:repository", "read:issue"), func(ctx context.Context, w *capability.Write, forge Forge, in NumberInput) (SavedPull, error) {
 	return pullEditor(forge, in.FullName, in.Number).setState(ctx, w, Closed)
 })
 
 // PullReopen opens a closed pull request again.
 var PullReopen = capability.DefineWrite(writing(capability.Spec{
 	ID: "git.pr.reopen", Summary: "Reopen a pull request", Examples: []string{"mosaic git pr reopen 7"},
-}, "write:repository"), func(ctx context.Context, w *capability.Write, forge Forge, in NumberInput) (SavedPull, error) {
+}, "write:repository", "read:issue"), func(ctx context.Context, w *capability.Write, forge Forge, in NumberInput) (SavedPull, error) {
 	return pullEditor(forge, in.FullName, in.Number).setState(ctx, w, Open)
 })

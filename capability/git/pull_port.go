@@ -14,7 +14,6 @@ type PullReader interface {
 	// Pull returns one. An issue's number is [NotAPull].
 	Pull(ctx context.Context, repo string, number int) (PullDetail, error)
 	// PullThread returns only what it shares with an issue, which costs a forge far less.
-	// It does not tell merged from closed.
 	PullThread(ctx context.Context, repo string, number int) (Issue, error)
 	// OpenPull returns the open pull request from one of the repository's branches to another.
 	OpenPull(ctx context.Context, repo, head, base string) (PullDetail, error)

@@ -146,11 +146,11 @@ func pullVerbs(repo *giteatest.Repo) []verb {
 		},
 		{
 			name: "pr close", ours: "git pr close {x} {repo}", teas: "pulls close {tea} {x}", fresh: pull, rounds: 21, pause: afterWrite,
-			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"closed"}`,
+			bare: "GET ~/issues/{x} PATCH ~/pulls/{x}", body: `{"state":"closed"}`,
 		},
 		{
 			name: "pr reopen", ours: "git pr reopen {x} {repo}", teas: "pulls reopen {tea} {x}", fresh: closed, rounds: 21, pause: afterWrite,
-			bare: "GET ~/pulls/{x} PATCH ~/pulls/{x}", body: `{"state":"open"}`,
+			bare: "GET ~/issues/{x} PATCH ~/pulls/{x}", body: `{"state":"open"}`,
 		},
 		{
 			name: "pr create", ours: "git pr create {repo} --head {x} --base main --title T", teas: "pulls create {tea} --head {x} --base main -t T", fresh: branch, rounds: 11,

@@ -22,7 +22,7 @@ type issue struct {
 	CreatedAt   time.Time  `json:"created_at"`
 	UpdatedAt   time.Time  `json:"updated_at"`
 	URL         string     `json:"html_url"`
-	PullRequest *struct{}  `json:"pull_request"`
+	PullRequest *pullMeta  `json:"pull_request"`
 
 	thread []*comment
 }
@@ -125,4 +125,9 @@ func (c *call) issueFilter() func(*issue) bool {
 			(assignee == "" || slices.ContainsFunc(i.Assignees, func(u user) bool { return strings.EqualFold(u.Login, assignee) })) &&
 			(words == "" || strings.Contains(strings.ToLower(i.Title+" "+i.Body), words)) && !i.UpdatedAt.Before(since)
 	}
+}
+
+// pullMeta is what an issue's routes say of a pull request.
+type pullMeta struct {
+	Merged bool `json:"merged"`
 }

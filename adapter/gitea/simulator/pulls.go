@@ -110,7 +110,7 @@ func (c *call) createPull() {
 		c.fail(http.StatusConflict, "pull request already exists for these targets")
 	default:
 		p.issue = c.createIssue(in)
-		p.PullRequest, p.URL = &struct{}{}, c.link("/pulls/%d", p.Number)
+		p.PullRequest, p.URL = &pullMeta{}, c.link("/pulls/%d", p.Number)
 		c.repo.pulls = append(c.repo.pulls, p)
 		c.reply(http.StatusCreated, c.viewPull(p))
 	}
@@ -149,6 +149,7 @@ func (c *call) merge(p *pull) {
 		if in.Do == "merge" {
 			parents = append(parents, p.head.tip)
 		}
+		p.PullRequest.Merged = true
 		p.fork, p.result = c.forkPoint(p), c.repo.commit(p.Title, c.repo.merged(p.base.tip, p.head.tip), parents...)
 		p.State, p.mergedBy, p.head = "closed", &c.user, new(*p.head) // later pushes no longer reach it
 		c.advance(p.base, p.result)

@@ -69,6 +69,7 @@ func mergeRefuses(w world) {
 	merge := must(w, git.PullMerge, in)
 	w.True(merge.BranchDeleted && merge.MergeCommit == w.tip("main") && merge.MergedBy == giteatest.Alice)
 	refused(w, git.PullMerge, in, envelope.Failed, "pr.merged")
+	refused(w, git.PullReopen, git.NumberInput{Repo: w.Repo, Number: in.Number}, envelope.Failed, "pr.merged")
 	view := must(w, git.PullView, git.NumberInput{Repo: w.Repo, Number: n})
 	w.True(view.State == git.Merged && view.Head == "topic" && view.HeadSHA == sha) // though the branch is gone
 }
