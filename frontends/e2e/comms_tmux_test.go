@@ -162,10 +162,10 @@ func TestTmuxNeverTypesIntoAHiddenShell(t *testing.T) {
 	is, site := is.New(t), newTmuxSite(t)
 	pane := site.Session("dev", "script", "-q", "-c", "bash --norc", os.DevNull)
 	defer func() { // script would outlive its terminal
-		pane.Keys("END", "Enter", "echo left >{record}.lines; exit", "Enter")
+		pane.Keys("EOF", "Enter", "echo left >{record}.lines; exit", "Enter")
 		pane.Await("leave", func() bool { return len(pane.Lines()) > 0 })
 	}()
-	pane.Keys("cat <<END", "Enter")
+	pane.Keys("cat <<EOF", "Enter")
 	pane.Await("ask for more", func() bool { return strings.HasSuffix(pane.Screen(), "\n>") })
 	res := site.orch.send("dev", "see `touch ran`")
 	delivery(t, res, comms.Queued)
