@@ -65,7 +65,7 @@ type Capability[In, Out any] struct {
 // read-back. It must then return Unavailable only if nothing was sent, and Failed
 // only if the provider refused. [DefineWrite] gives finer steps.
 //
-// Define is meant for package-level variables: it does no reflection, and it panics
+// Define is meant for package-level variables: it looks at no field yet, and it panics
 // on a malformed spec.
 func Define[P, In, Out any](spec Spec, handler func(ctx context.Context, port P, in In) (Out, error)) Capability[In, Out] {
 	return Capability[In, Out]{define(spec, handler, false)}

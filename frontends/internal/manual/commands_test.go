@@ -114,7 +114,7 @@ func checkMosaic(t *testing.T, args []string, whole bool) error {
 		}
 	}
 	var said strings.Builder
-	env := cli.Env{Args: args, Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: &said, Getenv: func(string) string { return "" }, Catalog: catalog.All()}
+	env := cli.Env{Args: args, Stdin: strings.NewReader("text"), Stdout: io.Discard, Stderr: &said, Getenv: func(string) string { return "" }, Catalog: catalog.All()}
 	env.Invoker = capability.InvokerFunc(func(_ context.Context, req envelope.Request, _ envelope.Input) envelope.Raw {
 		return envelope.Refuse(req, envelope.Unavailable.New("manual.parsed", "it parses"))
 	})
