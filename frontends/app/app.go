@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/mosaicstack/mosaic/adapter/sandbox"
@@ -28,23 +27,17 @@ func Main(options ...mosaic.Option) int {
 	if code, handled := sandbox.Main(os.Args[1:]); handled {
 		return code
 	}
-	interruptible := sync.OnceValue(untilSignal)
-	go interruptible() // it starts threads, for which the catalog need not wait
-	client, err := mosaic.Open(context.Background(), options...)
+	// The first signal ends the call with its honest verdict; a second ends the process.
+	// The watch lasts until the exit, since ending it waits for another thread.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	client, err := mosaic.Open(ctx, options...)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return envelope.Invalid.ExitCode()
 	}
-	return cli.Run(interruptible(), cli.Env{
+	return cli.Run(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
 		Catalog: client.Catalog(), Invoker: approval.Waiting(client), Commands: Commands(),
 	})
-}
-
-// untilSignal returns a context that the first signal ends, so that the call still gives its
-// honest verdict. A second signal ends the process.
-func untilSignal() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx
 }
