@@ -85,13 +85,19 @@ func steering(to brain.MissionStatus, spec capability.Spec) capability.Capabilit
 }
 
 func steer(s brain.Session, m *brain.Mission, to brain.MissionStatus) error {
-	switch progress, err := s.Progress(m.ID); {
-	case err != nil || m.Status == to:
-		return err
+	switch {
+	case m.Status == to:
+		return nil
 	case m.Status == brain.Cancelled:
 		return m.Over()
-	case to == brain.Cancelled && m.At(progress).Status == brain.Completed:
-		return envelope.Failed.New("mission.completed", "the mission has completed, so nothing is left to cancel; see its work with `mosaic coord mission view %s`", m.ID)
+	case to == brain.Cancelled:
+		progress, err := s.Progress(m.ID)
+		if err != nil {
+			return err
+		}
+		if m.At(progress).Status == brain.Completed {
+			return envelope.Failed.New("mission.completed", "the mission has completed, so nothing is left to cancel; see its work with `mosaic coord mission view %s`", m.ID)
+		}
 	}
 	m.Status = to
 	tasks, err := tasksOf(s, m.ID)
