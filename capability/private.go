@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
@@ -51,6 +52,9 @@ const placeholder = "[private]"
 
 // Digest returns "sha256:<hex>" of the text.
 func (p Private) Digest() string { return envelope.Digest(p) }
+
+// Blank reports whether the text is empty or all white space, as from a command that failed in a pipe.
+func (p Private) Blank() bool { return strings.TrimSpace(string(p)) == "" }
 
 // Format writes a placeholder for every verb.
 func (Private) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, placeholder) }

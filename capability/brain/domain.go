@@ -67,8 +67,8 @@ func (in *Edits) Canonicalize() error {
 // Apply makes the edits that were given. An empty text, as from a command that failed in a pipe, erases nothing.
 func (in Edits) Apply(title, description *string) error {
 	set(title, in.Title)
-	switch given := in.Description != nil && strings.TrimSpace(string(*in.Description)) != ""; {
-	case given:
+	switch {
+	case in.Description != nil && !in.Description.Blank():
 		*description = string(*in.Description)
 		return check(!in.RemoveDescription, "description", "cannot be set and removed at once; keep one")
 	case in.RemoveDescription:

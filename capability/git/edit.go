@@ -87,7 +87,7 @@ type plan struct {
 
 // plan resolves every name, so that a mistake in the last step stops the first.
 func (c Changes) plan(ctx context.Context, forge Forge, repo string, read func(context.Context) (Issue, error)) (p plan, _ error) {
-	if c.Body != nil && strings.TrimSpace(string(*c.Body)) == "" { // as from a command that failed in a pipe
+	if c.Body != nil && c.Body.Blank() {
 		return p, invalid("body", "is empty; leave it out to keep the text, or pass --remove-body to erase it")
 	}
 	var now Issue

@@ -47,15 +47,13 @@ func (in *ReviewInput) Canonicalize() error {
 		if r.Side = cmp.Or(Side(strings.ToLower(string(r.Side))), NewSide); r.Side != NewSide && r.Side != OldSide {
 			err = envelope.Join(err, invalid(field+".side", "must be one of: new, old"))
 		}
-		if blank(r.Body) {
+		if r.Body.Blank() {
 			err = envelope.Join(err, invalid(field+".body", "is empty; give it some text"))
 		}
 		err = envelope.Join(err, canonicalPath(field+".path", &r.Path))
 	}
 	return err
 }
-
-func blank(text capability.Private) bool { return strings.TrimSpace(string(text)) == "" }
 
 // Reviewed is the receipt for a new review.
 type Reviewed struct {

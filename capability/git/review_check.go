@@ -14,7 +14,7 @@ import (
 
 func (in ReviewInput) mark(ctx context.Context, forge Forge) (reviewMark, error) {
 	m := reviewMark{Digest: in.Body.Digest(), Remarks: len(in.Remarks)}
-	if blank(in.Body) && (in.Verdict == RequestChanges || in.Verdict == CommentOnly && len(in.Remarks) == 0) {
+	if in.Body.Blank() && (in.Verdict == RequestChanges || in.Verdict == CommentOnly && len(in.Remarks) == 0) {
 		return m, invalid("body", "is needed for this verdict; give the review's text with --input")
 	}
 	err := capability.Together(

@@ -138,7 +138,7 @@ type UpdateInput struct {
 var Update = capability.Define(changing("update", "PATCH /api/skills/{id}", "Change, enable or disable a skill", " release-notes --enabled=false"),
 	func(ctx context.Context, shelf Shelf, in UpdateInput) (Skill, error) {
 		switch {
-		case in.Content != nil && strings.TrimSpace(string(*in.Content)) == "": // as from a command that failed in a pipe
+		case in.Content != nil && in.Content.Blank():
 			return Skill{}, capability.Field{Name: "content"}.Invalid("is empty; leave it out to keep the instructions")
 		case in.Content == nil && in.Description == nil && in.Enabled == nil:
 			return Skill{}, envelope.Invalid.New("input.invalid", "nothing to change was given; see --help for the flags")
