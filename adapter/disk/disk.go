@@ -15,8 +15,11 @@ import (
 	"github.com/mosaicstack/mosaic/capability/textfile"
 )
 
-// maxFile bounds a file that is read whole.
-const maxFile = 256 << 20
+// The most that is read whole. What has no known size takes over twice its length in memory, even to be refused.
+const (
+	maxFile = 256 << 20
+	maxPipe = 64 << 20
+)
 
 // Disk is the file system as one caller sees it. The zero value works.
 type Disk struct {
@@ -44,17 +47,17 @@ func (d Disk) Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	var data []byte
-	switch info, _ := f.Stat(); {
-	case info == nil || info.Size() == 0: // a pipe or a device
-		data, err = textfile.ReadAll(f, maxFile)
+	switch info, err := f.Stat(); {
+	case err != nil:
+		return nil, err
 	case info.Size() > maxFile:
-		err = textfile.ErrTooLarge
-	default: // with its size known, it takes half the memory
-		data, err = os.ReadFile(f.Name())
+		return nil, fmt.Errorf("it %w: at most %d MiB are read", textfile.ErrTooLarge, maxFile>>20)
+	case info.Mode().IsRegular() && info.Size() > 0: // the files of /proc claim to be empty
+		return os.ReadFile(f.Name())
 	}
+	data, err := textfile.ReadAll(f, maxPipe)
 	if errors.Is(err, textfile.ErrTooLarge) {
-		err = fmt.Errorf("it %w: at most %d MiB are read", err, maxFile>>20)
+		err = fmt.Errorf("it %w: at most %d MiB are read from a pipe, so save it as a file", err, maxPipe>>20)
 	}
 	return data, err
 }

@@ -86,17 +86,13 @@ func callProbes() map[string]probe {
 			return objection(r.onRepo("git", "issue", "view", fmt.Sprint(number)))
 		}},
 		"A result from mosaicd †": {try: probeResult},
-		"A file that migration or integrity reads whole †": {try: func(r *rig, n int) string {
-			r.WriteFile("tree/a", "a")
-			expect(r.t, r.call("integrity", "pin", "tree", "--pins", fmt.Sprint(n)), envelope.Succeeded)
-			pins := filepath.Join(r.Dir, fmt.Sprint(n))
-			text, err := os.ReadFile(pins)
-			is.New(r.t).NoErr(err)
-			r.WriteFile(pins, spaced(string(text), n))
-			said := objection(r.call("integrity", "verify", "tree", "--pins", pins))
-			is.New(r.t).True(said == "" || strings.Contains(said, " MiB")) // it names the limit
-			return said
-		}},
+		"A file that migration or integrity reads whole †": pinsProbe(func(r *rig, pins string) envelope.Raw {
+			r.WriteFile("long", pins)
+			return r.call("integrity", "verify", "tree", "--pins", "long")
+		}),
+		"The same from a pipe": pinsProbe(func(r *rig, pins string) envelope.Raw {
+			return r.piping(pins).call("integrity", "verify", "tree", "--pins", "/dev/stdin")
+		}),
 		"Characters in a password": {try: func(r *rig, n int) string {
 			return objection(r.brokered().operator.piping(strings.Repeat("é", n)).call("admin", "user", "create", fmt.Sprint(n, "@example.test"), "--name", "A", "--input", "-"))
 		}},
@@ -114,6 +110,19 @@ func callProbes() map[string]probe {
 			return ""
 		}},
 	}
+}
+
+// pinsProbe verifies a tree against pins that are n bytes long.
+func pinsProbe(verify func(r *rig, pins string) envelope.Raw) probe {
+	return probe{try: func(r *rig, n int) string {
+		r.WriteFile("tree/a", "a")
+		expect(r.t, r.call("integrity", "pin", "tree", "--pins", fmt.Sprint(n)), envelope.Succeeded)
+		pins, err := os.ReadFile(filepath.Join(r.Dir, fmt.Sprint(n)))
+		is.New(r.t).NoErr(err)
+		said := objection(verify(r, spaced(string(pins), n)))
+		is.New(r.t).True(said == "" || strings.Contains(said, " MiB")) // it names the limit
+		return said
+	}}
 }
 
 // probeResult has a stand-in for mosaicd answer with an issue that makes its result n bytes long.

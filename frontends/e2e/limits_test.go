@@ -22,12 +22,6 @@ import (
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 )
 
-// The memory that the binaries are held to.
-const (
-	mosaicMemory  = 512 << 20
-	mosaicdMemory = 1 << 30
-)
-
 // statedLimit is a row of docs/limits.md.
 type statedLimit struct {
 	what string
@@ -78,11 +72,6 @@ type rig struct {
 	made int
 }
 
-func capped(s shell, bytes int) shell {
-	s.launcher = []string{"prlimit", fmt.Sprint("--data=", bytes)}
-	return s
-}
-
 func newRig(t *testing.T) *rig {
 	return &rig{shell: capped(shell{Harness: mosaictest.New(t), t: t}, mosaicMemory)}
 }
@@ -90,8 +79,9 @@ func newRig(t *testing.T) *rig {
 // brokered returns the daemon. The first call starts it, with any more of prlimit's flags.
 func (r *rig) brokered(limits ...string) *deployment {
 	if r.daemon == nil {
-		limit := func(d *launch.Daemon) { d.Launcher = slices.Concat(capped(r.shell, mosaicdMemory).launcher, limits) }
+		limit := func(d *launch.Daemon) { d.Launcher = slices.Concat(leash(mosaicdMemory), limits) }
 		r.daemon = new(deployBefore(r.shell, limit, "--listen", "127.0.0.1:0"))
+		r.t.Cleanup(func() { withinMemory(r.t, "mosaicd", r.daemon.peakMemory(r.t), mosaicdMemory) })
 	}
 	return r.daemon
 }
@@ -176,13 +166,6 @@ func (p probe) straddle(r *rig, limit statedLimit) {
 	if r.daemon != nil {
 		expect(t, r.daemon.operator.call("identity", "whoami"), envelope.Succeeded) // it has lived through both
 	}
-}
-
-func TestLimitsOnMemoryBite(t *testing.T) {
-	t.Parallel()
-	r, document := newRig(t), padded(`{"id": "a", "title": "A", "description": "%s"}`, 8<<20)
-	_, stderr, code := capped(r.shell, 48<<20).piping(document).text("task", "validate", "--input", "-")
-	is.New(t).True(code != 0 && strings.Contains(stderr, "memory"))
 }
 
 func TestLimitsLeaveFilesForTheSockets(t *testing.T) {
