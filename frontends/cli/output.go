@@ -85,12 +85,14 @@ func (o *output) result(d *capability.Definition, res envelope.Raw) int {
 }
 
 func (o *output) envelope(b *bytes.Buffer, res envelope.Raw) {
-	options := capability.OutputOptions
 	if o.out.terminal {
-		options = json.JoinOptions(options, jsontext.WithIndent("  "))
+		text, _ := json.Marshal(res, capability.OutputOptions, jsontext.WithIndent("  ")) // its data was valid JSON already
+		o.jsonLine(b, text)
+		return
 	}
-	text, _ := json.Marshal(res, options) // its data was valid JSON already
-	o.jsonLine(b, text)
+	b.Grow(len(res.Data) * 4 / 3) // with less than a quarter to spare, the encoder would copy a large result again
+	_ = json.MarshalWrite(b, res, capability.OutputOptions)
+	b.WriteByte('\n')
 }
 
 // jsonLine writes JSON, which may still hold characters that a terminal obeys.

@@ -37,8 +37,9 @@ func (r *rig) attempt(command string) brain.Detail {
 func workProbes() map[string]probe {
 	return map[string]probe{
 		"The commits of one attempt †": {slack: 1 << 20, try: func(r *rig, n int) string { // git's framing counts too
-			// Noise does not shrink, and the packs that git maps would count as the worker's memory.
-			const quickly = "git config core.compression 0; git config core.bigFileThreshold 1m; git config core.packedGitWindowSize 8m; git config core.packedGitLimit 64m; "
+			const quickly = "git config core.compression 0; git config core.bigFileThreshold 1m; " // noise does not shrink
+
+			r.launcher = leash(mosaicMemory) // not metered, for the packs that git maps would count
 			task := r.attempt(fmt.Sprintf(quickly+"head -c %d /dev/urandom | split -a 3 -b 8m", n))
 			is.New(r.t).Equal(task.Status == macp.Completed, task.Result.Commit != "")
 			if strings.Contains(task.Reason, "larger than 1 GiB") {
