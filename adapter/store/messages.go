@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/identity"
 )
@@ -20,7 +21,7 @@ const (
 	selectNewest = selectStarts + inInbox + ` ORDER BY sent_at DESC, id DESC LIMIT $4`
 )
 
-// Messages is the native transport: a message is delivered by being stored.
+// Messages is the native transport: a message is delivered by being stored, unless its seat is disabled.
 type Messages struct {
 	db     *DB
 	roster identity.Roster
@@ -48,12 +49,24 @@ func (ms *Messages) Peers(context.Context) ([]comms.Address, error) {
 	return peers, nil
 }
 
+// delivery says how far a stored message has got until it is acknowledged.
+func (ms *Messages) delivery(to comms.Address) comms.Delivery {
+	if seat, _ := ms.roster.Seat(string(to)); seat.Disabled && to != comms.Operator {
+		return comms.Queued
+	}
+	return comms.Delivered
+}
+
 // Send stores m, and wakes its recipient as soon as that is durable.
 func (ms *Messages) Send(ctx context.Context, m comms.Message) (comms.Delivery, error) {
 	if err := storable([]any{m.Subject, m.ReplyTo}); err != nil { // or it would fail its whole group
 		return "", err
 	}
-	return comms.Delivered, ms.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) error {
+	delivery := ms.delivery(m.To)
+	if delivery == comms.Queued {
+		capability.Current(ctx).Note("comms.disabled", "the seat %s is disabled, so its messages wait until an operator runs `mosaic identity seat enable %[1]s`", m.To)
+	}
+	return delivery, ms.db.writer.submit(ctx, job{atomic: true, run: func(tx *Tx) error {
 		tx.Signal(inboxTopic(m.To))
 		_, err := tx.Exec(`INSERT INTO messages (id, sender, recipient, sent_at, acknowledged, subject, reply_to, correlation, body)
 			VALUES ($1, $2, $3, $4, FALSE, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
@@ -62,10 +75,10 @@ func (ms *Messages) Send(ctx context.Context, m comms.Message) (comms.Delivery, 
 	}})
 }
 
-func scanMessage(rows *sql.Rows) (m comms.Message, err error) {
+func (ms *Messages) scan(rows *sql.Rows) (m comms.Message, err error) {
 	var acknowledged bool
 	err = rows.Scan(&m.ID, &m.From, &m.To, micros{&m.SentAt}, &acknowledged, &m.Subject, &m.ReplyTo, &m.CorrelationID, &m.Body)
-	m.SenderTrust, m.Delivery = comms.Verified, comms.Delivered
+	m.SenderTrust, m.Delivery = comms.Verified, ms.delivery(m.To)
 	if acknowledged {
 		m.Delivery = comms.Acknowledged
 	}
@@ -74,7 +87,7 @@ func scanMessage(rows *sql.Rows) (m comms.Message, err error) {
 
 // Message implements comms.Mailbox.
 func (ms *Messages) Message(ctx context.Context, id string) (comms.Message, bool, error) {
-	messages, err := query(ctx, ms.db, scanMessage, selectMessages+`id = $1`, id)
+	messages, err := query(ctx, ms.db, ms.scan, selectMessages+`id = $1`, id)
 	if len(messages) == 0 {
 		return comms.Message{}, false, err
 	}
@@ -87,7 +100,7 @@ func (ms *Messages) Inbox(ctx context.Context, q comms.Query) ([]comms.Message, 
 	if q.Unread {
 		statement = selectUnread
 	}
-	messages, err := query(ctx, ms.db, bounded(scanMessage), statement, string(q.To), string(q.From), q.ReplyTo, q.Limit, q.BodyBytes())
+	messages, err := query(ctx, ms.db, bounded(ms.scan), statement, string(q.To), string(q.From), q.ReplyTo, q.Limit, q.BodyBytes())
 	slices.SortFunc(messages, comms.Compare)
 	return messages, err
 }
@@ -101,7 +114,7 @@ func (ms *Messages) Acknowledge(ctx context.Context, m comms.Message) error {
 // Refresh has nothing to do: the store is never behind.
 func (*Messages) Refresh(context.Context) error { return nil }
 
-// Flush has nothing to do: the store queues nothing.
+// Flush has nothing to do: what waits for a disabled seat is in its inbox already.
 func (*Messages) Flush(context.Context) {}
 
 // Arrivals returns a channel that is closed at a seat's next message, through any replica.

@@ -60,6 +60,9 @@ func (t *Transport) deliver(ctx context.Context, server Server, m comms.Message)
 		if m.Delivery == comms.Acknowledged {
 			return t.Acknowledge(ctx, m)
 		}
+		if m.Delivery == comms.Queued {
+			return errors.New("the message is not in its recipient's reach yet")
+		}
 	}
 	p, err := t.paneOf(ctx, server, m.To)
 	if err != nil {

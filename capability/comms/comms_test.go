@@ -12,6 +12,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/audit"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/frontends/mosaic"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
@@ -61,6 +62,25 @@ func TestThroughMosaicdTheSenderIsTheConnection(t *testing.T) {
 	event, err := audit.EventView.Call(t.Context(), operator, audit.ViewInput{ID: sent.Audit.EventID})
 	is.NoErr(err)
 	is.Equal(event.Data.InputDigests["body"], sent.Data.BodyDigest)
+}
+
+func TestADisabledSeatsMailIsQueuedUntilItIsEnabled(t *testing.T) {
+	t.Parallel()
+	is, h := is.New(t), mosaictest.New(t, mosaictest.Brokered())
+	dev, operator, seat := h.Seat("dev", policy.Implementer), h.As(mosaictest.Operator), identity.SeatInput{Seat: "dev"}
+	_, err := identity.SeatDisable.Call(t.Context(), operator, seat)
+	is.NoErr(err)
+	sent := send(t, operator, "dev")
+	is.True(sent.Data.Delivery == comms.Queued && sent.Has("comms.disabled"))
+	id := comms.IDInput{ID: sent.Data.ID}
+	status, _ := comms.MessageStatus.Call(t.Context(), operator, id)
+	is.Equal(status.Data.Delivery, comms.Queued)
+
+	_, err = identity.SeatEnable.Call(t.Context(), operator, seat)
+	is.NoErr(err)
+	status, _ = comms.MessageStatus.Call(t.Context(), operator, id)
+	got, _ := comms.MessageWait.Call(t.Context(), dev, comms.WaitInput{})
+	is.True(status.Data.Delivery == comms.Delivered && got.Data.ID == id.ID)
 }
 
 func TestSaysWhatIsMissingLocally(t *testing.T) {

@@ -76,12 +76,19 @@ func TestSeatIsTypedToOnlyAtItsAgent(t *testing.T) {
 	}
 }
 
-func TestSeatIsToldOfMailThatCameBeforeItStarted(t *testing.T) {
+func TestSeatIsToldOfMailOnceItIsStartedAndEnabled(t *testing.T) {
 	t.Parallel()
 	s := newAgentStation(t, "native")
 	s.send("early")
 	s.must(startInSeat + seatAgent + " -look claude")
 	s.submitted("early")
+
+	s.must("mosaic identity seat disable dev-1")
+	s.send("held", `"delivery":"queued"`)
+	time.Sleep(watcherRounds)
+	s.submitted("early")
+	s.must("mosaic identity seat enable dev-1")
+	s.submitted("early", "held")
 }
 
 func TestSeatThatLosesEnterLeavesAMessageUnconfirmed(t *testing.T) {
