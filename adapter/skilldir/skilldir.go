@@ -26,8 +26,12 @@ func (f Folders) Survey() (skill.Survey, error) {
 		return s, err
 	}
 	for _, entry := range skills {
-		if entry.IsDir() && entry.Name()[0] != '.' { // such as .git
-			s.Skills = append(s.Skills, entry.Name())
+		if !entry.IsDir() || entry.Name()[0] == '.' { // such as .git
+			continue
+		}
+		s.Skills = append(s.Skills, entry.Name())
+		if info, err := os.Stat(filepath.Join(f.Root, entry.Name(), "SKILL.md")); err != nil || info.IsDir() {
+			s.Bare = append(s.Bare, entry.Name())
 		}
 	}
 	entries, err := list(f.Dir)

@@ -31,6 +31,9 @@ func (b bridge) reconcile(s Skill) (Skill, error) {
 }
 
 func (b bridge) register(s Skill) (_ Skill, err error) {
+	if slices.Contains(b.Bare, s.Name) {
+		return s, envelope.Invalid.New(bareCode, "%s/%s has no SKILL.md, so no agent would load it; write that file, or move the folder away", b.Root, s.Name).At("name")
+	}
 	switch s.State {
 	case Registered:
 		return s, nil
@@ -76,7 +79,11 @@ func (b bridge) settle(s Skill, wanted State, done bool, err error) (Skill, erro
 	return s, b.conflict(s)
 }
 
-const conflictCode = "skill.conflict"
+// The codes of what keeps one skill from being linked, and no other.
+const (
+	conflictCode = "skill.conflict"
+	bareCode     = "skill.incomplete"
+)
 
 func (b bridge) conflict(s Skill) error {
 	if s.State == BadName {

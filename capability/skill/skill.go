@@ -66,6 +66,8 @@ type Survey struct {
 	Root, RealRoot, Dir string
 	// Skills names the real folders in Root.
 	Skills []string
+	// Bare names those of them that have no SKILL.md.
+	Bare []string
 	// Entries holds what is in Dir, by name.
 	Entries map[string]Entry
 }

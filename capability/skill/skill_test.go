@@ -99,6 +99,17 @@ func TestAMistypedNameIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFolderWithNoSkillFileIsNotLinked(t *testing.T) {
+	is := is.New(t)
+	h, f := home(t, "whole")
+	h.WriteFile(f.Root+"/bare/README.md", "notes")
+	_, err := skill.Register.Call(t.Context(), h, skill.NameInput{Name: "bare"})
+	is.True(envelope.StatusOf(err) == envelope.Invalid && strings.Contains(err.Error(), "bare has no SKILL.md"))
+	res, err := skill.Sync.Call(t.Context(), h, capability.None{})
+	is.True(err == nil && res.Has("skill.incomplete"))
+	is.Equal(look(f.Dir+"/bare")+look(f.Dir+"/whole"), "link to "+f.Root+"/whole")
+}
+
 // racing changes the folder just after a survey.
 type racing struct {
 	skilldir.Folders
