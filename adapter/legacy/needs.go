@@ -2,10 +2,10 @@ package legacy
 
 import (
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/mosaicstack/mosaic/adapter/disk"
 	"github.com/mosaicstack/mosaic/adapter/pinned"
@@ -13,44 +13,41 @@ import (
 	"github.com/mosaicstack/mosaic/capability/migrate"
 )
 
-// files returns the files and links in the tree, which may be gone.
-func (t Tree) files(ctx context.Context) ([]integrity.Pin, error) {
+// Paths implements migrate.Tree. The tree may be gone.
+func (t Tree) Paths(ctx context.Context) (paths []string, _ error) {
 	if !disk.Exists(t.root()) {
 		return nil, nil
 	}
 	files, err := pinned.Trees{}.Scan(ctx, t.root())
-	return slices.DeleteFunc(files, func(f integrity.Pin) bool { return f.Kind == integrity.Folder || f.Kind == integrity.Special }), err
-}
-
-// Paths implements migrate.Tree.
-func (t Tree) Paths(ctx context.Context) (paths []string, _ error) {
-	files, err := t.files(ctx)
 	for _, f := range files {
-		paths = append(paths, f.Path)
+		if f.Kind != integrity.Folder && f.Kind != integrity.Special {
+			paths = append(paths, f.Path)
+		}
 	}
 	return paths, err
 }
 
 // Needs implements migrate.Tree. It goes by the last part of a path, since the rest is often a variable.
-func (t Tree) Needs(ctx context.Context, program, kept func(string) bool) (needs []migrate.Need, err error) {
+func (t Tree) Needs(paths []string, program, kept func(string) bool) (needs []migrate.Need) {
 	root := t.root()
-	files, err := t.files(ctx)
-	for _, by := range files {
-		if !program(by.Path) {
+	for _, by := range paths {
+		if !program(by) {
 			continue
 		}
-		text := []byte("/" + by.Target)
-		if by.Kind != integrity.Link {
-			text, _ = t.Disk.Read(filepath.Join(root, by.Path)) // Scan has read it, so it is too large to be a script
+		file := filepath.Join(root, by)
+		target, err := os.Readlink(file)
+		text := []byte("/" + target)
+		if err != nil {
+			text, _ = t.Disk.Read(file) // Paths has read it, so it is too large to be a script
 		}
 		names := namesIn(text)
-		for _, f := range files {
-			if names[path.Base(f.Path)] && !kept(f.Path) {
-				needs = append(needs, migrate.Need{By: by.Path, Path: f.Path})
+		for _, p := range paths {
+			if names[path.Base(p)] && !kept(p) {
+				needs = append(needs, migrate.Need{By: by, Path: p})
 			}
 		}
 	}
-	return needs, err
+	return needs
 }
 
 // namesIn returns each name that follows a slash, outside the lines that are comments.

@@ -34,9 +34,10 @@ var LegacyRemove = capability.DefineWrite(onSeat(capability.Spec{
 		"no change to a unit is unfinished, and no script that stays loads one that goes. State files and brain guards stay where they are.",
 	Examples: []string{"mosaic migrate legacy remove web-1.json web-2.json"}, NotATool: true, Destructive: true,
 }), func(ctx context.Context, w *capability.Write, m Machine, in MergeInput) (Archived, error) {
-	s, err := m.guardedSettings(ctx, in.SettingsInput)
+	list := m.listing(ctx)
+	s, err := m.guardedSettings(in.SettingsInput, list)
 	if err == nil { // outside the step, so that neither a dry run nor a resumed key gets past it
-		err = m.mayRemove(ctx, s, in)
+		err = m.mayRemove(ctx, s, in, list)
 	}
 	if err != nil {
 		return Archived{}, err
@@ -48,13 +49,13 @@ var LegacyRemove = capability.DefineWrite(onSeat(capability.Spec{
 })
 
 // mayRemove returns every reason to refuse.
-func (m Machine) mayRemove(ctx context.Context, s Settings, in MergeInput) error {
+func (m Machine) mayRemove(ctx context.Context, s Settings, in MergeInput, list listing) error {
 	reports, err := m.reports(in.Reports)
 	if err != nil {
 		return err
 	}
 	_, err = Merge(slices.Concat(s.Hosts, in.Hosts), reports, time.Now(), in.MaxAge)
-	if err = envelope.Join(err, s.awaitedSignOffs(), m.unfinishedUnits(), m.keptAreWhole(ctx, s)); err == nil {
+	if err = envelope.Join(err, s.awaitedSignOffs(), m.unfinishedUnits(), m.keptAreWhole(s, list)); err == nil {
 		err = m.stillZero(ctx, s, in.SettingsInput, reports)
 	}
 	if err != nil {
@@ -87,9 +88,9 @@ func (m Machine) unfinishedUnits() error {
 }
 
 // keptAreWhole refuses to take from a guard what it loads, since a guard that cannot start guards nothing.
-func (m Machine) keptAreWhole(ctx context.Context, s Settings) error {
-	needs, err := m.Tree.Needs(ctx, s.keepsProgram, s.Keeps)
-	for _, need := range needs {
+func (m Machine) keptAreWhole(s Settings, list listing) error {
+	paths, err := list()
+	for _, need := range m.Tree.Needs(paths, s.keepsProgram, s.Keeps) {
 		err = envelope.Join(err, envelope.Failed.New("legacy.needed", "%s stays, and seems to load %s; add that to keep in the migration file", need.By, need.Path))
 	}
 	return err

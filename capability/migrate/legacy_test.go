@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -10,10 +11,14 @@ import (
 
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/adapter/disk"
 	"github.com/mosaicstack/mosaic/adapter/disk/disktest"
+	"github.com/mosaicstack/mosaic/adapter/legacy"
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/migrate"
+	"github.com/mosaicstack/mosaic/capability/unit"
+	"github.com/mosaicstack/mosaic/registry"
 )
 
 const digestUnit = ".config/systemd/user/issue-digest.service"
@@ -218,6 +223,34 @@ func TestRemovalDoesNotBreakAGuard(t *testing.T) {
 	h.Declare(`"keep": ["_lib/common.sh"]`)
 	is.NoErr(h.remove(h.report()))
 	is.True(h.Text(".config/mosaic/tools/_lib/common.sh") != "")
+}
+
+// countedTree counts the scans of a tree.
+type countedTree struct {
+	legacy.Tree
+	scans int
+}
+
+func (c *countedTree) Paths(ctx context.Context) ([]string, error) {
+	c.scans++
+	return c.Tree.Paths(ctx)
+}
+
+func TestTheTreeIsScannedOnceAndOnlyIfNeeded(t *testing.T) {
+	is, h := is.New(t), newHost(t)
+	in, home := h.report(), registry.HostFrom([]string{"HOME=" + h.Dir})
+	tree := &countedTree{Tree: legacy.Tree{Host: home}}
+	h = h.with(capability.Supply(migrate.Machine{
+		Host: home, Catalog: h.Catalog(), Files: disk.Disk{Dir: h.Dir}, Tree: tree, Shims: tree,
+		Systemd: func(bool) (migrate.Units, unit.Manager) { return legacy.Units{Host: home, Dir: h.Path("units")}, nil },
+	}))
+	h.Put("m.json", `{"schemaVersion": 1, "mappings": [{"script": "new.sh", "capability": "version", "removalIssue": "#1"}]}`)
+	in.Migration = "m.json"
+	_, err := migrate.ShimInstall.Call(t.Context(), h, migrate.ShimInstallInput{SettingsInput: in.SettingsInput})
+	is.True(err == nil && tree.scans == 0)
+	h.Put("m.json", `{"schemaVersion": 1, "hosts": ["web-1"], "keep": ["_lib/common.sh"]}`)
+	is.Equal(envelope.CodeOf(h.remove(in)), "census.not_zero")
+	is.Equal(tree.scans, 1)
 }
 
 func TestAMistypedGuardChangesNothing(t *testing.T) {

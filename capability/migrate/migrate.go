@@ -65,8 +65,8 @@ type Tree interface {
 	Archive(ctx context.Context, keep func(path string) bool) (Archived, error)
 	// Paths returns the path of each file and link in the tree.
 	Paths(ctx context.Context) ([]string, error)
-	// Needs returns each file that is not kept, and whose name a program has in a path.
-	Needs(ctx context.Context, program, kept func(path string) bool) ([]Need, error)
+	// Needs returns each of paths that is not kept, and whose name a program among them has in a path.
+	Needs(paths []string, program, kept func(path string) bool) []Need
 	// Restore checks the archive, and moves its files back.
 	Restore(ctx context.Context) (Restored, error)
 	// Archived reports whether any file is in the archive.

@@ -69,7 +69,7 @@ var ShimInstall = capability.Define(onSeat(capability.Spec{
 	Examples:    []string{"mosaic migrate shim install", "mosaic migrate shim install git/issue-list.sh"},
 	NotATool:    true,
 }), func(ctx context.Context, m Machine, in ShimInstallInput) (Actions, error) {
-	s, err := m.guardedSettings(ctx, in.SettingsInput)
+	s, err := m.guardedSettings(in.SettingsInput, m.listing(ctx))
 	if err != nil {
 		return Actions{}, err
 	}

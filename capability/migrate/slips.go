@@ -7,20 +7,28 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/suggest"
 )
 
+// listing returns the tree's paths. It scans the tree when it is first called, and never again.
+type listing func() ([]string, error)
+
+func (m Machine) listing(ctx context.Context) listing {
+	return sync.OnceValues(func() ([]string, error) { return m.Tree.Paths(ctx) })
+}
+
 // guardedSettings reads the migration file for a command that changes the tree or these units.
 // A mistyped pattern would leave unguarded what it was to keep or protect.
-func (m Machine) guardedSettings(ctx context.Context, in SettingsInput, units ...UnitFile) (Settings, error) {
+func (m Machine) guardedSettings(in SettingsInput, list listing, units ...UnitFile) (Settings, error) {
 	s, err := m.settings(in)
 	if err != nil {
 		return s, err
 	}
-	var scripts, files, unitPaths []string
+	var scripts, files, unitPaths, tree []string
 	for _, p := range s.Protected {
 		if !p.SignedOff() {
 			scripts, files = append(scripts, p.Scripts...), append(files, p.Files...)
@@ -29,7 +37,9 @@ func (m Machine) guardedSettings(ctx context.Context, in SettingsInput, units ..
 	for _, u := range units {
 		unitPaths = append(unitPaths, u.Path)
 	}
-	tree, err := m.Tree.Paths(ctx)
+	if len(s.Keep)+len(scripts) > 0 {
+		tree, err = list()
+	}
 	file := m.settingsPath(in)
 	return s, envelope.Join(err, slips(file+": keep", s.Keep, tree), slips(file+": protected", scripts, tree), slips(file+": protected", files, unitPaths))
 }

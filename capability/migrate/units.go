@@ -60,7 +60,7 @@ var UnitApply = capability.Define(onSeat(capability.Spec{
 	if err != nil {
 		return Actions{}, err
 	}
-	s, err := m.guardedSettings(ctx, in.SettingsInput, files...)
+	s, err := m.guardedSettings(in.SettingsInput, m.listing(ctx), files...)
 	if err != nil {
 		return Actions{}, err
 	}
