@@ -144,14 +144,13 @@ func (s Session) newTaskIn(mission string, work macp.Task) (Task, error) {
 	}
 }
 
-// addMissionsGates is for a task that has just been given work. One that is done by hand gets no gate.
+// addMissionsGates is for a task that is new, or had no work until now.
 func (s Session) addMissionsGates(t *Task) error {
-	if t.Mission == "" || !t.Runnable() {
+	if t.Mission == "" {
 		return nil
 	}
 	m, err := s.Missions().Get(t.Mission)
-	t.QualityGates = slices.Concat(t.QualityGates, m.QualityGates)
-	return cmp.Or(err, CheckWork(&t.Task))
+	return cmp.Or(err, CheckWork(&t.Task, m.QualityGates...))
 }
 
 // Over is the error for a change to a mission that was cancelled.

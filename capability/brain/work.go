@@ -59,12 +59,16 @@ func CheckTitle(title *string) error {
 }
 
 // CheckWork is macp's Normalize with what dispatch adds: a known runtime, and the limits.
-func CheckWork(t *macp.Task) error {
+// It puts missionGates after the task's own, unless the task is done by hand: passing them would complete it undone.
+func CheckWork(t *macp.Task, missionGates ...macp.Gate) error {
 	if t.Runtime = strings.ToLower(strings.TrimSpace(t.Runtime)); t.Command != "" {
 		t.Runtime = cmp.Or(t.Runtime, CommandRuntime)
 	}
 	t.Schema, t.Command = "", strings.ReplaceAll(t.Command, "\r\n", "\n")
 	t.DependsOn = slices.Compact(slices.Sorted(slices.Values(t.DependsOn)))
+	if (Task{Task: *t}).Runnable() {
+		t.QualityGates = slices.Concat(t.QualityGates, missionGates)
+	}
 	if len(t.QualityGates) == 0 {
 		t.QualityGates = nil
 	}

@@ -24,7 +24,7 @@ type MissionFile struct {
 	Description string `json:"description,omitzero"`
 	brain.Source
 	Runtime           string      `json:"runtime,omitzero" jsonschema:"For each task that has neither a runtime nor a command"`
-	QualityGates      []macp.Gate `json:"quality_gates,omitzero" jsonschema:"Run for every task, after its own"`
+	QualityGates      []macp.Gate `json:"quality_gates,omitzero" jsonschema:"Run after its own for every task that is not done by hand"`
 	MaxAttempts       int         `json:"max_attempts,omitzero" jsonschema:"For each task that sets none"`
 	RetryDelaySeconds int         `json:"retry_delay_seconds,omitzero" jsonschema:"The pause before a second attempt; it doubles with each further one"`
 	Tasks             []macp.Task `json:"tasks"`
@@ -67,18 +67,19 @@ func (f *MissionFile) normalize() error {
 	case f.RetryDelaySeconds < 0 || f.RetryDelaySeconds > 3600:
 		return capability.Field{Name: "retry_delay_seconds"}.Invalid("must be between 0 and 3600")
 	}
-	return envelope.Join(brain.CheckTitle(&f.Title), f.Canonicalize())
+	gates := macp.Task{ID: "gates", Title: "Gates", QualityGates: f.QualityGates} // no task may have them yet
+	return envelope.Join(brain.CheckTitle(&f.Title), f.Canonicalize(), brain.CheckWork(&gates))
 }
 
 func (f MissionFile) complete(t *macp.Task) error {
 	if t.Command == "" {
 		t.Runtime = cmp.Or(t.Runtime, f.Runtime)
 	}
-	t.MaxAttempts, t.QualityGates = cmp.Or(t.MaxAttempts, f.MaxAttempts), slices.Concat(t.QualityGates, f.QualityGates)
+	t.MaxAttempts = cmp.Or(t.MaxAttempts, f.MaxAttempts)
 	if err := brain.CheckKey("id", t.ID); err != nil {
 		return err
 	}
-	err := brain.CheckWork(t)
+	err := brain.CheckWork(t, f.QualityGates...)
 	if err == nil && t.Status != macp.Pending {
 		return capability.Field{Name: "status"}.Invalid("must be pending, or be left out")
 	}

@@ -258,9 +258,11 @@ func TestAnothersRecordIsMissingUntilItIsShared(t *testing.T) {
 	op.Equal(bob.seen(mission), make([]int, 8))
 }
 
-func TestATaskThatIsAddedLaterGetsTheMissionsGates(t *testing.T) {
-	op, file := newWorld(t), importing(gated("first"))
-	file.Mission.QualityGates = []macp.Gate{{Command: "lint"}}
+func TestEveryTaskGetsTheMissionsGatesUnlessItIsDoneByHand(t *testing.T) {
+	op, file := newWorld(t), importing(macp.Task{ID: "first", Title: "By hand"})
+	file.Mission.QualityGates = []macp.Gate{{Command: " "}}
+	refused(op, "task.invalid", coord.MissionImport, file) // although no task gets it
+	file.Mission.QualityGates[0].Command = "lint"
 	in := brain.TaskInput{Texts: brain.Texts{Title: "Later"}, Mission: must(op, coord.MissionImport, file).ID}
 	gatesOf := func(task brain.Summary) (commands []string) {
 		for _, gate := range must(op, brain.TaskView, id(task.ID)).QualityGates {
@@ -269,7 +271,7 @@ func TestATaskThatIsAddedLaterGetsTheMissionsGates(t *testing.T) {
 		return commands
 	}
 	byHand := must(op, brain.TaskCreate, in)
-	op.Equal(len(gatesOf(byHand)), 0)
+	op.Equal(len(gatesOf(byHand))+len(gatesOf(brain.Summary{ID: in.Mission + ".first"})), 0)
 	in.Work = brain.Work{Command: new("make"), Gates: []string{"test"}}
 	want := []string{"test", "lint"}
 	op.Equal(gatesOf(must(op, brain.TaskCreate, in)), want)
