@@ -79,6 +79,12 @@ func (h Host) LedgerDir() string { return path.Join(h.StateDir(), "ledger") }
 // PendingDir returns the folder for keys whose reply from mosaicd is outstanding.
 func (h Host) PendingDir() string { return path.Join(h.StateDir(), "pending") }
 
+// WorkerDir returns the default folder for a worker's clones.
+func (h Host) WorkerDir() string { return path.Join(h.Home, ".cache/mosaic/worker") }
+
+// WorkerRepo returns the default repository for tasks that name none on a forge.
+func (h Host) WorkerRepo() string { return path.Join(h.StateDir(), "work.git") }
+
 // CheckHome refuses a home that would make every default path relative.
 func (h Host) CheckHome() error {
 	if !path.IsAbs(h.Home) {

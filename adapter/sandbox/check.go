@@ -93,7 +93,7 @@ func (k *Keeper) plant(ctx context.Context, d *decoys, b seat.Boundary) {
 	seats := filepath.Dir(filepath.Dir(b.Socket))
 	state, scratch := filepath.Dir(seats), d.folder()
 	d.file("read the host's credentials", k.Host.CredentialsDir(), k.Host.ConfigDir(), k.Host.Home)
-	d.file("read legacy tools", filepath.Join(k.Host.ConfigDir(), "tools"), k.Host.ConfigDir(), k.Host.Home)
+	d.file("read legacy tools", k.Host.LegacyToolsDir(), k.Host.ConfigDir(), k.Host.Home)
 	d.file("read mosaicd's state", state)
 	d.add("read the host's environment", findInFile, "/proc/self/environ", "/proc/self/environ")
 	d.process(ctx, "see the host's processes", k.Program)

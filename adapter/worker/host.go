@@ -31,7 +31,7 @@ func (w *Worker) git(ctx context.Context, dir string, args ...string) error {
 // openRepo checks the local repository, or makes the worker's own.
 func (w *Worker) openRepo(ctx context.Context) error {
 	if w.Repo == "" {
-		w.Repo = filepath.Join(w.Sandbox.Host.StateDir(), "work.git")
+		w.Repo = w.Sandbox.Host.WorkerRepo()
 		if _, err := os.Stat(w.Repo); errors.Is(err, fs.ErrNotExist) {
 			fresh := w.Repo + "." + envelope.NewID()
 			defer os.RemoveAll(fresh)

@@ -29,6 +29,23 @@ func TestEveryTestThatTheRequirementsNameExists(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRegistryNamesAPathInTheHome(t *testing.T) {
+	named := regexp.MustCompile(`(\.Home|\.(Config|State)Dir\(\))( ?\+ ?"/|, ")[\w./-]+"`)
+	is.New(t).NoErr(fs.WalkDir(project, ".", func(name string, _ fs.DirEntry, err error) error {
+		if fits(".build registry *test frontends/bench frontends/internal/cases", name) {
+			return fs.SkipDir
+		}
+		if err != nil || !fits("*.go", name) || fits("*_test.go", name) {
+			return err
+		}
+		source, err := fs.ReadFile(project, name)
+		if found := named.Find(source); found != nil {
+			t.Errorf("%s has %s; make that path a method of registry.Host", name, found)
+		}
+		return err
+	}))
+}
+
 func TestTheProjectHasRailsOfItsOwn(t *testing.T) {
 	file, err := rails.Load(project)
 	is.New(t).NoErr(err)
