@@ -36,8 +36,8 @@ func ChatCommand(run func(context.Context, cli.Env, ChatOptions) error) cli.Comm
 			flags.StringVar(&o.Provider, "provider", "", "The model's provider, by its `id` (default: the conversation's, else the first)")
 			flags.StringVar(&o.Model, "model", "", "The model's `id` (default: the conversation's, else the provider's newest)")
 			return func(ctx context.Context, env cli.Env, _ []string) error {
-				if flags.Changed("conversation") && (o.Continue || o.Conversation == "") {
-					return envelope.Invalid.New("usage.invalid", "--conversation needs an id, and does not go with --continue")
+				if o.Conversation != "" && o.Continue {
+					return envelope.Invalid.New("usage.invalid", "--conversation does not go with --continue; keep one")
 				}
 				return run(ctx, env, o)
 			}

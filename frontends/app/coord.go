@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -40,11 +39,6 @@ var workerRun = cli.Command{
 			if len(args) == 0 || len(args) > 1 && flags.ArgsLenAtDash() != 1 || w.Claim.Term <= 0 || w.Idle < 0 {
 				return envelope.Invalid.New("usage.invalid", "the usage is: mosaic worker run <seat> [--checkout DIR], with lengths of time above zero")
 			}
-			for _, name := range []string{"checkout", "mission", "site", "dir"} { // an unset shell variable must not turn into "every mission"
-				if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
-					return envelope.Invalid.New("usage.invalid", "--%s is empty; give it a value, or leave it out", name).At(name)
-				}
-			}
 			w.Claim.Seat, w.HarnessArgs, w.Invoker, w.Log = args[0], args[1:], env.Invoker, env.Stderr
 			return runWorker(ctx, &w)
 		}
@@ -53,7 +47,7 @@ var workerRun = cli.Command{
 
 func runWorker(ctx context.Context, w *worker.Worker) error {
 	host := registry.ThisHost()
-	w.Repo, w.Dir = absolute(w.Repo), absolute(cmp.Or(w.Dir, filepath.Join(host.Home, ".cache/mosaic/worker")))
+	w.Repo, w.Dir = absolute(w.Repo), absolute(cmp.Or(w.Dir, host.WorkerDir()))
 	for i, path := range w.Options.ReadOnly {
 		w.Options.ReadOnly[i] = absolute(path)
 	}

@@ -34,7 +34,7 @@ var seatRun = cli.Command{
 		flags.StringArrayVar(&o.Env, "env", nil, "A `variable` as NAME=value; no secret belongs here")
 		flags.IntVar(&o.Size, "size", seat.DefaultSize, "`MiB` that the home and /tmp may each hold")
 		return func(ctx context.Context, env cli.Env, args []string) error {
-			if len(args) < 2 || flags.ArgsLenAtDash() > 1 || flags.Changed("workspace") && o.Workspace == "" {
+			if len(args) < 2 || flags.ArgsLenAtDash() > 1 {
 				return envelope.Invalid.New("usage.invalid", "the usage is: mosaic seat run <seat> [--workspace DIR] -- <command>...")
 			}
 			return runInSeat(ctx, env, args[0], seat.Plan{Options: o, Command: args[1:]})

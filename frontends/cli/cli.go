@@ -110,6 +110,9 @@ func runCommand(ctx context.Context, env Env, out *output, command *Command, arg
 		err = usageError("`mosaic %s` takes no arguments", command.Path)
 	}
 	if err == nil {
+		err = RefuseEmpty(flags)
+	}
+	if err == nil {
 		err = run(ctx, env, flags.Args())
 	}
 	if code, ok := errors.AsType[ExitCode](err); ok || err == nil {

@@ -124,6 +124,25 @@ func parseFlags(flags *pflag.FlagSet, path string, args []string) error {
 	return err
 }
 
+// emptyError refuses an empty value. An unset shell variable must not turn into "no filter" or "the default".
+func emptyError(label, field string) error {
+	return usageError("%s is empty; give it a value, or leave it out", label).At(field)
+}
+
+// RefuseEmpty names each flag that was given an empty value.
+func RefuseEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(f *pflag.Flag) {
+		words := []string{f.Value.String()}
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			words = list.GetSlice()
+		}
+		if len(words) == 0 || slices.Contains(words, "") {
+			err = envelope.Join(err, emptyError("--"+f.Name, f.Name))
+		}
+	})
+	return err
+}
+
 // parse distributes args over the entries, and applies the common flags to req.
 func (f *form) parse(args []string, req *envelope.Request) error {
 	flags := newFlagSet()
@@ -176,7 +195,7 @@ func (f *form) assign(args []string) error {
 func (f *form) apply(e *entry, req *envelope.Request) (err error) {
 	switch word := e.words[0]; {
 	case word == "":
-		return usageError("%s is empty; give it a value, or leave it out", e.label()).At(e.Name)
+		return emptyError(e.label(), e.Name)
 	case e.Name == formatField.Name && !slices.Contains(e.Choices, strings.ToLower(word)):
 		return e.Invalid("must be one of: " + strings.Join(e.Choices, ", "))
 	case e.Name == correlationField.Name:

@@ -61,8 +61,7 @@ func (f *form) put(e *entry, req *envelope.Request, input envelope.Input) error 
 	case !given, e.Role == capability.Input:
 		return nil
 	case slices.Contains(e.words, "") && !e.Optional:
-		// An unset shell variable must not turn into "no filter" or "the default repository".
-		return usageError("%s is empty; give it a value, or leave it out", e.label()).At(e.Name)
+		return emptyError(e.label(), e.Name)
 	}
 	value, err := e.Parse(e.words...)
 	e.Put(req, value)

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/capability/suggest"
+	"github.com/mosaicstack/mosaic/frontends/cli"
 )
 
 const usage = `mosaicd is the broker: it holds the credentials, applies the policy and keeps the trail.
@@ -86,7 +88,7 @@ func required(flags *pflag.FlagSet, value *string, name, usage string) {
 }
 
 func parse(flags *pflag.FlagSet, args []string) error {
-	err := flags.Parse(args)
+	err := cmp.Or(flags.Parse(args), cli.RefuseEmpty(flags))
 	if err == nil && flags.NArg() > 0 {
 		return errors.New("it takes flags only")
 	}

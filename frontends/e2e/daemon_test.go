@@ -22,6 +22,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/git/gittest"
 	"github.com/mosaicstack/mosaic/frontends/daemon"
 	"github.com/mosaicstack/mosaic/frontends/internal/launch"
+	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/transport/fault"
 	"github.com/mosaicstack/mosaic/transport/socket"
@@ -215,4 +216,13 @@ func TestOtherSystemUsers(t *testing.T) {
 		}
 		is.Equal(strings.Join(codes, " "), want)
 	}
+}
+
+func TestMosaicdsFlags(t *testing.T) {
+	t.Parallel()
+	is, s := is.New(t), shell{Harness: mosaictest.New(t), t: t}
+	help, _, _ := s.outside("mosaicd", "serve", "--help")
+	is.True(strings.Contains(help, `(default "127.0.0.1:14242")`))
+	_, said, code := s.outside("mosaicd", "serve", "--state", os.DevNull, "--listen", "off", "--database", "")
+	is.True(code == 2 && strings.Contains(said, "--database is empty")) // and is not taken for SQLite
 }
