@@ -59,6 +59,7 @@ func TestEveryKeyResolvesUnderAnyHome(t *testing.T) {
 			"instances.gitea.my-forge.url=https://git.example.test/sub (registry, v1)",
 		})
 		is.Equal(len(r.Warnings), 0)
+		is.Equal(strings.Count(strings.Join(r.Variables(), " "), "_OVERRIDE"), len(r.Values())) // each key has a variable, so none is missing above
 	}
 }
 

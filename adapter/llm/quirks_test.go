@@ -90,7 +90,7 @@ func TestAModelWithAFixedShorterLengthEmbeds(t *testing.T) {
 	})
 	vectors, err := client.Embed(t.Context(), "m", []string{"one", "two"})
 	is.NoErr(err)
-	is.True(len(vectors[0]) == model.Dimensions && vectors[0][1] == 2 && vectors[1][1] == 4 && vectors[1][2] == 0)
+	is.True(len(vectors[0]) == 1536 && vectors[0][1] == 2 && vectors[1][1] == 4 && vectors[1][2] == 0)
 	_, err = client.Embed(t.Context(), "m", []string{"one", "two", "left out"})
 	is.Equal(envelope.CodeOf(err), "provider.wrong_shape")
 }

@@ -94,6 +94,8 @@ crontab:1 units-and-timers m365/ad-status.sh true`)
 	is.True(r.Valid && r.Complete && r.Callers == legacytest.Callers && r.Outcome == migrate.HasCallers)
 	left, _ := filepath.Glob(h.Path(".mosaic-census-*"))
 	is.Equal(len(left), 0) // the plant is gone
+	again, _ := h.census()
+	is.True(again.Valid && again.Plant != r.Plant) // and the next run has another
 }
 
 func TestABrokenDetectorMakesTheCensusInvalid(t *testing.T) {

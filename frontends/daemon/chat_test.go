@@ -82,7 +82,7 @@ func TestAnAdminsAgentGetsNoAdministrationAndReadsEnabledSkills(t *testing.T) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
 	}
-	s.True(has("git_issue_list") && has("memory_insight_search") && has("agent_skill_view"))
+	s.True(has("git_issue_list") && has("brain_task_create") && has("coord_mission_view") && has("memory_insight_search") && has("agent_skill_view"))
 	s.True(!slices.ContainsFunc([]string{"git_pr_merge", "policy_apply", "admin_user_list", "workspace_shell_run", "coord_task_report", "chat_message_send"}, has))
 	s.True(strings.Contains(req.System, "- wanted") && !strings.Contains(req.System, "shelved"))
 }

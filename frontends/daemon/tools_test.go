@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/bridge"
 	"github.com/mosaicstack/mosaic/capability/egress"
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/capability/model"
 	"github.com/mosaicstack/mosaic/capability/model/modeltest"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/frontends/daemon"
@@ -90,5 +92,20 @@ func TestFetchKeepsToTheEgressRules(t *testing.T) {
 	s.Equal(fetch(s.ada(), "/moved").Data.Location, web.URL+"/")
 	for _, as := range []capability.Invoker{s.As(policy.Reader), s.As(policy.Reviewer), s.User("root", policy.AdminRole)} {
 		s.Equal(fetch(as, "/").Status, envelope.Denied)
+	}
+}
+
+func TestAGrantOffersTheAgentAWorkspaceAndTheWeb(t *testing.T) {
+	ids := []string{"workspace.file.read", "workspace.file.write", "workspace.git.run", "workspace.shell.run", egress.Fetch.ID}
+	s := newSite(t, mosaictest.WithGrants(policy.Rule{Lanes: []string{policy.UserRole}, Capabilities: ids}),
+		mosaictest.WithModel(func(req model.Request) (answer modeltest.Answer) {
+			for _, tool := range req.Tools {
+				answer.Text += tool.Name + " "
+			}
+			return answer
+		}))
+	offered := strings.Fields(s.say(s.ada(), "", "hello").Content)
+	for _, id := range ids {
+		s.True(slices.Contains(offered, capability.ToolName(id)))
 	}
 }

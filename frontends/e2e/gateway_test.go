@@ -100,7 +100,7 @@ func TestGatewayWithTheRealClients(t *testing.T) {
 		"nobody: null", "sign-up: ada@example.test", "again: USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL", "session: user true", "sign-out: true null", "wrong: 401",
 		"refused: anonymous", "refused: another site", "refused: another namespace",
 		"anthropic websocket true true", "local polling true true", "local polling+websocket true true",
-		"error: provider.not_found", "resumed: hang on a while / stopped",
+		"error: provider.not_found true", "model: true", "resumed: hang on a while / stopped",
 		"mcp: true false succeeded", "mcp: true false succeeded", "banned: 401",
 	})
 	expect(t, d.operator.piping("BODY-CANARY").call("conversation", "send", "--input", "-", "--correlation-id", "traced-1"), envelope.Succeeded)

@@ -56,7 +56,10 @@ async function chat(cookie) {
     socket.close();
   }
   const first = connect("/chat", { cookie });
-  console.log("error:", (await reply(first, { content: "hello", provider: "nobody" })).code);
+  const { code, message } = await reply(first, { content: "hello", provider: "nobody" });
+  console.log("error:", code, message.includes("nobody"));
+  await reply(first, { content: "hello", provider: "local", modelId: "chosen" });
+  console.log("model:", (await (await fetch(base + "/api/chat/conversations", { headers: { cookie } })).text()).includes('"chosen"'));
   first.emit("message", { content: "hang on a while" });
   const { conversationId } = await once(first, "token");
   first.close();
