@@ -3,7 +3,6 @@ package fileledger
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,7 +23,8 @@ type claim struct {
 	dir   string
 	file  *os.File
 	entry operation.Entry
-	empty bool
+	// free says that the file holds no operation, and so need not stay.
+	free bool
 	// noted returns once the index of digest durably says "pending". It is nil until Expect.
 	noted  func() error
 	digest string
@@ -34,7 +34,7 @@ type claim struct {
 func (l Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, error) {
 	path := filepath.Join(l.Dir, keyFile(owner, key))
 	for wait := time.Millisecond; ; wait = min(2*wait, 20*time.Millisecond) {
-		file, err := tryLock(path)
+		file, err := tryLock(path, syscall.LOCK_EX|syscall.LOCK_NB)
 		if err != nil {
 			return nil, err
 		}
@@ -49,8 +49,8 @@ func (l Ledger) Hold(ctx context.Context, owner, key string) (operation.Claim, e
 	}
 }
 
-// tryLock returns the locked file, or nil if another holder has it.
-func tryLock(path string) (*os.File, error) {
+// tryLock returns the locked file, or nil if another holder has it or has removed it.
+func tryLock(path string, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, appendFlags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = disk.MakeDir(filepath.Dir(path)); err == nil {
@@ -60,7 +60,7 @@ func tryLock(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+	if err = syscall.Flock(int(file.Fd()), how); err == nil {
 		// The last holder may have removed the file between our open and our lock.
 		ours, _ := file.Stat()
 		if current, _ := os.Stat(path); current != nil && os.SameFile(ours, current) {
@@ -87,8 +87,8 @@ func load(dir string, file *os.File) (operation.Claim, error) {
 	c := &claim{dir: dir, file: file}
 	data, err := io.ReadAll(file)
 	if err == nil {
-		c.empty = len(data) == 0
 		c.entry, err = lastEntry(file.Name(), data)
+		c.free = c.entry.State == operation.Free
 	}
 	if err != nil {
 		_ = file.Close()
@@ -120,10 +120,11 @@ func (c *claim) Save(_ context.Context, e operation.Entry) error {
 	if err != nil {
 		return err
 	}
-	c.empty = false
+	c.free = false
 	if err := appendLine(c.file, string(line)); err != nil {
 		return err
 	}
+	c.free = e.State == operation.Free
 	switch {
 	case e.State == operation.Pending:
 		return c.file.Sync()
@@ -142,19 +143,6 @@ func (c *claim) resolve(digest string, state operation.State) error {
 	return c.note(digest, state)
 }
 
-func (c *claim) note(digest string, state operation.State) error {
-	index, err := os.OpenFile(filepath.Join(c.dir, digest+requestSuffix), appendFlags, 0o600)
-	if err != nil {
-		return err
-	}
-	defer index.Close()
-	if err = appendLine(index, fmt.Sprintf("%s %s.", filepath.Base(c.file.Name()), state)); err != nil || state != operation.Pending {
-		return err
-	}
-	// In turn: syncs at once would hold every thread that the handler's read could start on.
-	return errors.Join(index.Sync(), c.file.Sync(), disk.SyncDir(c.dir))
-}
-
 // appendLine starts with a newline too, which ends a torn line before it.
 func appendLine(file *os.File, line string) error {
 	_, err := file.WriteString("\n" + line + "\n")
@@ -165,11 +153,9 @@ func (c *claim) Release() {
 	if c.noted != nil {
 		_ = c.noted() // it uses the file
 	}
-	if c.empty {
-		if c.noted != nil {
-			_ = c.resolve(c.digest, operation.Free) // it only spares later calls a look
-		}
-		_ = os.Remove(c.file.Name()) // a leftover empty file is a free key too
+	// Either may fail: a leftover file is a free key too, and a leftover line only costs a look.
+	if c.free && os.Remove(c.file.Name()) == nil && c.digest != "" {
+		_ = trim(c.dir, c.digest)
 	}
 	_ = c.file.Close()
 }

@@ -3,7 +3,8 @@
 // Each key has one file, "<owner hash>-<key hash>.key". It is the key's lock, and
 // each save appends the entry to it as a line of JSON, so a torn write leaves the
 // line before. Each request has one file, "<digest>.req", with a line whenever a key
-// that carries it may become unresolved, and another when it no longer is.
+// that carries it may become unresolved, and another when it no longer is. A key
+// that is released with no operation loses its file and, where it can, its lines.
 package fileledger
 
 import (
