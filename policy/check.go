@@ -106,7 +106,9 @@ func (c *checker) scope(path string, scope map[string][]string, pattern string, 
 		case slices.ContainsFunc(values, hasUnknownVariable):
 			c.problem(path+"."+field, "{seat} is the only variable")
 		case field == "repo" && slices.ContainsFunc(values, isNoRepo):
-			c.problem(path+"."+field, "each value must look like owner/name or owner/*, with no .git")
+			c.problem(path+"."+field, "each value must look like owner/name or owner/*, with no host and no .git")
+		case field == "owner" && slices.ContainsFunc(values, isNoOwner):
+			c.problem(path+"."+field, "each value must be the name of a user or an organisation; owner/name goes in repo")
 		case field == "ref" && slices.ContainsFunc(values, isNoRef) && slices.ContainsFunc(reached, func(s Subject) bool { return s.ID == push }):
 			c.problem(path+"."+field, "a push names its ref in full, so each value must look like refs/heads/main or refs/tags/*")
 		}
@@ -119,11 +121,6 @@ func hasUnknownVariable(value string) bool {
 
 func isNoRef(value string) bool {
 	return !strings.HasPrefix(value, "refs/") && !strings.HasPrefix(value, "*")
-}
-
-func isNoRepo(value string) bool {
-	slashes := strings.Count(value, "/")
-	return slashes > 1 || slashes == 0 && !strings.Contains(value, "*") || strings.HasSuffix(value, ".git")
 }
 
 func (c *checker) rate(path string, rate *Rate, grant bool) {

@@ -109,17 +109,28 @@ func FuzzMatch(f *testing.F) {
 }
 
 func TestCheckRefusesWhatWouldNotWorkAsMeant(t *testing.T) {
-	repo := func() []string { return words("instance repo") }
+	repo := func() []string { return words("instance repo owner") }
 	subjects := []policy.Subject{
 		{ID: "git.issue.list", Targets: repo}, {ID: "git.pr.merge", Access: policy.Named, Targets: repo}, {ID: "audit.list", Access: policy.Operators, Targets: repo},
 		{ID: "git.repo.push", Targets: func() []string { return words("repo ref") }},
 	}
 	check := func(change func(*policy.Rule)) error {
-		rule := policy.Rule{Lanes: words("dev"), Capabilities: words("git.* git.pr.merge"), Scope: scope{"repo": words("acme/* {seat}/x")}, Rate: &policy.Rate{Calls: 1, Per: "1m"}}
+		rule := policy.Rule{Lanes: words("dev"), Capabilities: words("git.* git.pr.merge"), Scope: scope{"repo": words("acme/* {seat}/x * acme* *-docs Acme/New.github acme/x.git*"), "owner": words("ac* {seat}")}, Rate: &policy.Rate{Calls: 1, Per: "1m"}}
 		change(&rule)
 		return policy.Check(policy.Document{SchemaVersion: 1, Grants: []policy.Rule{rule}}, subjects)
 	}
 	is.New(t).NoErr(check(func(*policy.Rule) {}))
+	for field, values := range (scope{
+		"repo":  {"acme", "acme/", "/x", "acme/x ", "acme/x.git", "acme/x.GIT", "*.git", "acme/x?", "acme/[ab]", "acme/a,b", "git@host:acme/x", "https://host/acme/x"},
+		"owner": {"acme/x", "acme/*", "@acme"},
+	}) {
+		for _, value := range values {
+			err := check(func(r *policy.Rule) { r.Scope = scope{field: {value}} })
+			if err == nil || !strings.Contains(err.Error(), field+": each value must") {
+				t.Errorf("the %s %q gives %v", field, value, err)
+			}
+		}
+	}
 	for want, change := range map[string]func(*policy.Rule){
 		`did you mean "git.issue.list"`: func(r *policy.Rule) { r.Capabilities = words("git.isue.list") },
 		`"git.pr.*" grants nothing`:     func(r *policy.Rule) { r.Capabilities = words("git.pr.*") },
@@ -128,7 +139,6 @@ func TestCheckRefusesWhatWouldNotWorkAsMeant(t *testing.T) {
 		"leave it out for every seat":   func(r *policy.Rule) { r.Seats = []string{} },
 		`did you mean "repo"`:           func(r *policy.Rule) { r.Scope = scope{"repos": words("a/b")} },
 		"at least one value":            func(r *policy.Rule) { r.Scope = scope{"repo": {}} },
-		"look like owner/name":          func(r *policy.Rule) { r.Scope = scope{"repo": words("acme")} },
 		"names its ref in full": func(r *policy.Rule) {
 			r.Capabilities, r.Scope = words("git.*"), scope{"ref": words("refs/heads/a main")}
 		},

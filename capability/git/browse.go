@@ -8,6 +8,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/suggest"
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 // RepoReader reads repositories and their files. An empty ref is the default branch,
@@ -71,7 +72,7 @@ type RepoListInput struct {
 
 // Canonicalize lowers the case, which forges ignore.
 func (in *RepoListInput) Canonicalize() error {
-	if in.Instance, in.Owner = strings.ToLower(in.Instance), strings.ToLower(in.Owner); in.Owner != "" && !validName(in.Owner) {
+	if in.Instance, in.Owner = strings.ToLower(in.Instance), strings.ToLower(in.Owner); in.Owner != "" && !policy.ValidOwner(in.Owner) {
 		return invalid("owner", "must be the name of a user or an organisation")
 	}
 	return nil

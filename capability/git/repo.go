@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/policy"
 )
 
 // Repo is the target of a forge call. The caller's side fills in what is left empty.
@@ -23,14 +24,8 @@ func (r *Repo) Canonicalize() (err error) {
 
 // CanonicalRepo returns owner/name in lower case. What it accepts is safe in a URL's path.
 func CanonicalRepo(repo string) (string, error) {
-	owner, name, _ := strings.Cut(repo, "/")
-	if !validName(owner) || !validName(name) || strings.HasSuffix(strings.ToLower(name), ".git") {
+	if !policy.ValidRepo(repo) {
 		return "", envelope.Invalid.New("input.invalid", "repo must look like owner/name, with no host and no .git").At("repo")
 	}
 	return strings.ToLower(repo), nil
-}
-
-func validName(name string) bool {
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-	return strings.Trim(name, ".") != "" && len(name) <= 100 && strings.Trim(name, allowed) == ""
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mosaicstack/mosaic/capability"
+	"github.com/mosaicstack/mosaic/capability/bridge"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/identity"
 	"github.com/mosaicstack/mosaic/capability/suggest"
@@ -43,12 +45,14 @@ func (d Desk) check(ctx context.Context, doc policy.Document) error {
 		}
 	}
 	var problems []error
+	tools := sync.OnceValues(func() ([]bridge.Tool, error) { return offeredTools(ctx) })
 	for _, r := range restrictions(doc) {
 		for _, key := range []string{"lanes", "seats", "scope.instance", "scope.server"} {
 			for _, name := range r.names()[key] {
-				problems = append(problems, checkName(ctx, r.path+"."+key, strings.ToLower(name), known[key], passed[key]))
+				problems = append(problems, checkName(ctx, r.path+"."+key, name, known[key], passed[key]))
 			}
 		}
+		problems = append(problems, r.checkTools(ctx, known["scope.server"], tools, passed["scope.tool"]))
 		r.noteOtherLanes(ctx, seats)
 	}
 	return envelope.Join(problems...)
@@ -79,9 +83,13 @@ func checkName(ctx context.Context, path, name string, known, passed []string) e
 		return envelope.Invalid.New("policy.invalid", "%s: there is no %q, so the rule would restrict nothing; %s If it is new, create it, or a seat in it, first",
 			path, name, suggest.Hint(name, known)).At(path)
 	default:
-		capability.Current(ctx).Note("policy.unknown_name", "%s: there is no %q, so the rule restricts nothing for it yet", path, name)
+		noteUnknown(ctx, path, name)
 	}
 	return nil
+}
+
+func noteUnknown(ctx context.Context, path, name string) {
+	capability.Current(ctx).Note("policy.unknown_name", "%s: there is no %q, so the rule restricts nothing for it yet", path, name)
 }
 
 // restriction is a deny, or a grant that asks for approval or sets a rate.
@@ -105,7 +113,11 @@ func restrictions(doc policy.Document) (all []restriction) {
 }
 
 func (r restriction) names() map[string][]string {
-	return map[string][]string{"lanes": r.Lanes, "seats": r.Seats, "scope.instance": r.Scope["instance"], "scope.server": r.Scope["server"]}
+	names := map[string][]string{"lanes": r.Lanes, "seats": r.Seats, "scope.server": r.Scope["server"], "scope.tool": r.Scope["tool"]}
+	for _, instance := range r.Scope["instance"] { // of these, policy ignores the case of this one alone
+		names["scope.instance"] = append(names["scope.instance"], strings.ToLower(instance))
+	}
+	return names
 }
 
 func (r restriction) noteOtherLanes(ctx context.Context, seats []identity.Seat) {

@@ -123,7 +123,7 @@ var Apply = capability.DefineWrite(capability.Spec{
 	Description: "It holds from the next call on. A pattern that matches no capability, or an unknown key, is refused. " +
 		"So is replacing another operator's revision, unless --replaces names it.",
 	Examples: []string{"mosaic policy apply --input policy.json", "mosaic policy show --packaged | mosaic policy apply --input -"},
-	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true,
+	Effect:   capability.PrivilegedMutation, Access: policy.Operators, Destructive: true, Credential: capability.ServiceCredential,
 }, func(ctx context.Context, w *capability.Write, desk Desk, in ApplyInput) (Revision, error) {
 	return desk.apply(ctx, w, in.Replacing, func(ctx context.Context) (policy.Document, error) {
 		return in.Document, desk.check(ctx, in.Document)

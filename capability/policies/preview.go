@@ -43,7 +43,7 @@ var Preview = capability.Define(capability.Spec{
 	ID: "policy.preview", Summary: "Check a policy, and see which seats would gain or lose what",
 	Description: "It changes nothing. A wider or narrower scope, rate, permit or approval counts as a change.",
 	Examples:    []string{"mosaic policy preview --input policy.json"},
-	Effect:      capability.Read, Access: policy.Operators,
+	Effect:      capability.Read, Access: policy.Operators, Credential: capability.ServiceCredential,
 }, func(ctx context.Context, desk Desk, in PreviewInput) (Previewed, error) {
 	if err := desk.check(ctx, in.Document); err != nil {
 		return Previewed{}, err

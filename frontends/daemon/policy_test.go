@@ -44,12 +44,18 @@ func TestARestrictionWithAMistypedNameIsRefused(t *testing.T) {
 	s.As(policy.Implementer) // which makes a seat of that name
 	ada, err := identity.Whoami.Call(t.Context(), s.ada(), capability.None{})
 	s.NoErr(err)
-	docs := httptest.NewServer(sdk.NewStreamableHTTPHandler(toolServer("docs", "search"), nil))
-	t.Cleanup(docs.Close)
-	_, err = bridge.ServerAdd.Call(t.Context(), operator, bridge.AddInput{ServerInput: bridge.ServerInput{Server: "docs"}, URL: docs.URL})
-	s.NoErr(err)
-	denyServer := func(name string) policy.Document {
-		return policy.Document{Denies: []policy.Rule{{Lanes: []string{"*"}, Capabilities: []string{"mcp.tool.call"}, Scope: map[string][]string{"server": {name}}}}}
+	for name, tool := range map[string]string{"docs": "pages.search", "files": "wipe"} {
+		server := httptest.NewServer(sdk.NewStreamableHTTPHandler(toolServer(name, tool), nil))
+		t.Cleanup(server.Close)
+		_, err = bridge.ServerAdd.Call(t.Context(), operator, bridge.AddInput{ServerInput: bridge.ServerInput{Server: name}, URL: server.URL})
+		s.NoErr(err)
+	}
+	denyTool := func(tool string, servers ...string) policy.Document {
+		scope := map[string][]string{"tool": {tool}}
+		if servers != nil {
+			scope["server"] = servers
+		}
+		return policy.Document{Denies: []policy.Rule{{Lanes: []string{"*"}, Capabilities: []string{"mcp.tool.call"}, Scope: scope}}}
 	}
 	deny := func(lane string, seats []string, instance string) policy.Document {
 		return policy.Document{Denies: []policy.Rule{{Lanes: []string{lane}, Seats: seats, Capabilities: closing, Scope: map[string][]string{"instance": {instance}}}}}
@@ -71,8 +77,18 @@ func TestARestrictionWithAMistypedNameIsRefused(t *testing.T) {
 		{deny("*", nil, "h*"), nil},
 		{deny("user", []string{ada.Data.Name[1:]}, "home"), []string{"policy.invalid"}},
 		{deny("user", []string{ada.Data.Name}, "home"), nil},
-		{denyServer("dcos"), []string{"policy.invalid"}},
-		{denyServer("docs"), nil},
+		{denyTool("*", "dcos"), []string{"policy.invalid"}},
+		{denyTool("*", "Docs"), []string{"policy.invalid"}},
+		{denyTool("wipe"), nil},
+		{denyTool("pages.*", "docs"), nil},
+		{denyTool("wpie"), []string{"policy.invalid"}},
+		{denyTool("Wipe", "fil*"), []string{"policy.invalid"}},
+		{denyTool("Pages.*"), []string{"policy.invalid"}},
+		{denyTool("pages_search", "docs"), []string{"policy.invalid"}},
+		{denyTool("wipe", "docs"), []string{"policy.unknown_name"}},
+		{denyTool("wipes*", "files"), []string{"policy.unknown_name"}},
+		{denyTool("wipes", "files", "archive"), []string{"policy.unknown_name", "policy.unknown_name"}}, // the server to come may have it
+		{denyTool("wipes", "files"), []string{"policy.unknown_name"}},                                   // it is in force
 		{grant("orchestator", false), nil},
 	} {
 		c.doc.SchemaVersion = 1

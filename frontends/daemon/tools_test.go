@@ -17,6 +17,7 @@ import (
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/model"
 	"github.com/mosaicstack/mosaic/capability/model/modeltest"
+	"github.com/mosaicstack/mosaic/capability/policies"
 	"github.com/mosaicstack/mosaic/capability/redact"
 	"github.com/mosaicstack/mosaic/frontends/daemon"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
@@ -57,6 +58,11 @@ func TestBridgedTools(t *testing.T) {
 	s.Equal(add(s, "old", old.URL, "the-token"), "mcp.needs_https")
 	s.Equal(add(s, "docs", docs.URL, "the-token")+add(s, "old", old.URL, "")+add(s, "dead", dying.URL, ""), "")
 	dying.Close()
+	for server, want := range map[string]string{"docs": "policy.invalid", "*": ""} { // the dead one may have such a tool
+		deny := policy.Rule{Lanes: []string{"*"}, Capabilities: []string{bridge.ToolCall.ID}, Scope: map[string][]string{"server": {server}, "tool": {"wpie"}}}
+		_, err := policies.Preview.Call(t.Context(), s.As(mosaictest.Operator), policies.PreviewInput{Document: policy.Document{SchemaVersion: 1, Denies: []policy.Rule{deny}}})
+		s.Equal(envelope.CodeOf(err), want)
+	}
 
 	listed, err := bridge.ToolList.Call(t.Context(), s.As(mosaictest.Operator), capability.Everything)
 	s.True(err == nil && listed.Has("mcp.unavailable"))
