@@ -25,6 +25,9 @@ type Step[M, T any] struct {
 	// Prepare, if set, checks and resolves by reading, just before a first send. It
 	// returns what Find needs to tell this write from older ones.
 	Prepare func(ctx context.Context) (M, error)
+	// Foresee, if set, runs after Prepare in a dry run only. It looks up what a real
+	// call leaves for the provider to refuse.
+	Foresee func(ctx context.Context) error
 	// Send writes, and checks the reply against what was asked. It returns
 	// Unavailable only if nothing was sent, and Failed, Invalid or Denied only if
 	// nothing changed. Any other error is uncertain. See also [Unconfirmed].
@@ -54,10 +57,11 @@ type Write struct {
 	Perform func(ctx context.Context, step RawStep) (jsontext.Value, error)
 }
 
-// RawStep is a Step with its types erased. Find is nil if there is no read-back.
+// RawStep is a Step with its types erased. Foresee and Find may be nil.
 type RawStep struct {
 	Name    string
 	Prepare func(ctx context.Context) (jsontext.Value, error)
+	Foresee func(ctx context.Context) error
 	Send    func(ctx context.Context, mark jsontext.Value) (Outcome, error)
 	Find    func(ctx context.Context, mark jsontext.Value) ([]Outcome, error)
 }
@@ -73,7 +77,7 @@ type Outcome struct {
 // read back. Return its error at once, and call it from one goroutine only.
 func Once[M, T any](ctx context.Context, w *Write, step Step[M, T]) (T, error) {
 	var result T
-	raw := RawStep{Name: step.Name, Prepare: step.prepare}
+	raw := RawStep{Name: step.Name, Prepare: step.prepare, Foresee: step.Foresee}
 	raw.Send = func(ctx context.Context, stored jsontext.Value) (_ Outcome, err error) {
 		var mark M
 		if err = json.Unmarshal(stored, &mark); err == nil {

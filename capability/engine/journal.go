@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -108,10 +109,11 @@ var errRehearsed = errors.New("dry run")
 // rehearse runs a mutation up to its first write. It leaves the ledger alone.
 func (c *call) rehearse(ctx context.Context) verdict {
 	data, err := c.run(ctx, &capability.Write{Perform: func(ctx context.Context, step capability.RawStep) (jsontext.Value, error) {
-		if _, err := step.Prepare(ctx); err != nil {
-			return nil, err
+		_, err := step.Prepare(ctx)
+		if err == nil && step.Foresee != nil {
+			err = step.Foresee(ctx)
 		}
-		return nil, errRehearsed
+		return nil, cmp.Or(err, errRehearsed)
 	}})
 	if err == nil || errors.Is(err, errRehearsed) {
 		data, err = nil, nil

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -52,6 +53,13 @@ var Push = capability.DefineWrite(capability.Spec{
 		Name: "push the ref",
 		Prepare: func(ctx context.Context) (capability.None, error) {
 			return capability.None{}, requirePermits(ctx, in.Update, func() (Ref, error) { return share.head(ctx, remote, in.FullName) })
+		},
+		Foresee: func(ctx context.Context) error {
+			ref, err := remote.Lookup(ctx, in.FullName, in.Ref)
+			if now := cmp.Or(ref.SHA, strings.Repeat("0", len(in.Old))); err == nil && now != in.Old {
+				err = envelope.Failed.New("push.rejected", "%s is at %s, not at --old; fetch it, and push from there", in.Ref, now)
+			}
+			return err
 		},
 		Send: func(ctx context.Context, _ capability.None) (Update, error) {
 			report, err := share.send(ctx, remote, in)

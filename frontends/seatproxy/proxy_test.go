@@ -123,6 +123,27 @@ func TestEachSpecialPushNeedsItsOwnPermit(t *testing.T) {
 	}
 }
 
+func TestADryRunOfAPushEndsAsThePushDoes(t *testing.T) {
+	is, f := is.New(t), newForge(t, "sha1", grant(transfer.Push.ID, "ref", "*", policy.Tags))
+	first, absent, gone := f.Git("rev-parse", "HEAD~"), strings.Repeat("0", 40), f.Repo
+	gone.FullName += "-gone"
+	for _, c := range []struct {
+		repo           git.Repo
+		ref, old, want string
+	}{
+		{gone, "refs/tags/v1", absent, git.CodeNotFound},
+		{f.Repo, "refs/heads/implementer/old", absent, "push.rejected"},
+		{f.Repo, "refs/heads/implementer/new", first, "push.rejected"},
+		{f.Repo, "refs/heads/implementer/old", first, ""},
+		{f.Repo, "refs/tags/v1", absent, ""},
+	} {
+		in := transfer.PushInput{Repo: c.repo, Update: transfer.Update{Ref: c.ref, Old: c.old, New: first}}
+		_, foreseen := transfer.Push.Call(t.Context(), f, in, capability.WithDryRun())
+		_, err := transfer.Push.Call(t.Context(), f, in)
+		is.Equal([]string{envelope.CodeOf(foreseen), envelope.CodeOf(err)}, []string{c.want, c.want})
+	}
+}
+
 func TestEachRefOfAPushHasItsOwnVerdict(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
 		is, f := is.New(t), newForge(t, format)

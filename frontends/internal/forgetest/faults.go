@@ -87,15 +87,37 @@ func (wr Write) faults(all []fault.Fault) []fault.Fault {
 	return slices.DeleteFunc(slices.Clone(all), func(f fault.Fault) bool { return f.Name == fault.Hang.Name && wr.Place == capability.BrokerOnly })
 }
 
-// Lost checks that a dry run writes nothing, and that a write whose reply and read-back
-// are both lost is found by a reconcile and finished by its key. It returns how many
-// writes the call makes.
+func (a attempt) rehearse() envelope.Raw {
+	given := a.req.Arguments
+	a.req.Arguments = envelope.Scalars{capability.DryRun: true}
+	maps.Copy(a.req.Arguments, given)
+	return a.call(a.ctx, "")
+}
+
+// missesItsTarget names a repository or a record that does not exist. The call and its dry run must both say so.
+func (a attempt) missesItsTarget() {
+	good := a.req.Target
+	for field, absent := range (envelope.Scalars{"repo": "acme/absent", "number": 9999, "id": 999999, "ref": "absent"}) {
+		if good[field] == nil {
+			continue
+		}
+		a.req.Target = maps.Clone(good)
+		a.req.Target[field] = absent
+		for _, res := range []envelope.Raw{a.rehearse(), a.call(a.ctx, "")} {
+			if res.Status != envelope.Failed || !res.Has(git.CodeNotFound) {
+				a.t.Fatalf("with another %s: %s with %v", field, res.Status, res.Diagnostics)
+			}
+		}
+	}
+}
+
+// Lost checks that a dry run looks its target up and writes nothing, and that a write whose
+// reply and read-back are both lost is found by a reconcile and finished by its key. It
+// returns how many writes the call makes.
 func (wr Write) Lost(t *testing.T, options ...mosaictest.Option) (writes int) {
 	a := wr.prepare(t, options)
-	rehearsal := a
-	rehearsal.req.Arguments = envelope.Scalars{capability.DryRun: true}
-	maps.Copy(rehearsal.req.Arguments, a.req.Arguments)
-	a.True(rehearsal.call(a.ctx, "").Has("operation.dry_run") && a.proxy.Writes() == 0)
+	a.missesItsTarget()
+	a.True(a.rehearse().Has("operation.dry_run") && a.proxy.Writes() == 0)
 
 	a.proxy.LoseNextWrite(fault.Drop.After())
 	a.Equal(a.call(a.ctx, "k").Status, envelope.Uncertain)
