@@ -34,7 +34,7 @@ func (a *Actions) Workflow(ctx context.Context, repo, name string) (string, erro
 	case err != nil:
 		return "", a.explain(ctx, repo, err)
 	case len(files) == 0:
-		return "", envelope.Failed.New("workflow.not_found", "the default branch of %s has no workflow; add one under .gitea/workflows", repo)
+		return "", envelope.Invalid.New("workflow.unknown", "the default branch of %s has no workflow; add one under .gitea/workflows", repo).At("workflow")
 	case name == "":
 		return "", envelope.Invalid.New("workflow.ambiguous", "there are several workflows, so pass --workflow; %s", suggest.Hint("", files)).At("workflow")
 	}

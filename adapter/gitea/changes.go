@@ -89,5 +89,6 @@ func (f changedFile) convert() git.ChangedFile {
 
 // ChangedFiles implements git.ChangeReader.
 func (c *Client) ChangedFiles(ctx context.Context, repo string, number, limit int) (capability.List[git.ChangedFile], error) {
-	return first(ctx, c, pullAt(repo, number, "/files"), limit, changedFile.convert)
+	files, err := first(ctx, c, pullAt(repo, number, "/files"), limit, changedFile.convert)
+	return files, c.unlessAnIssue(ctx, repo, number, err)
 }

@@ -33,9 +33,15 @@ func thread(repo string, number int) resource {
 	return inRepo(repo, "/issues/%d/comments", number).named("#%d", number)
 }
 
-// Comments implements git.Commenter. Gitea does not page this list.
+// Comments implements git.Commenter. Gitea does not page this list, and answers 500 for
+// a number that it does not have.
 func (c *Client) Comments(ctx context.Context, repo string, number int) ([]git.Comment, error) {
 	found, err := get[rows[comment]](ctx, c, thread(repo, number))
+	if envelope.CodeOf(err) == "provider.error" {
+		if _, why := c.read(ctx, issueAt(repo, number).named("#%d", number)); envelope.CodeOf(why) == codeNotFound {
+			err = why
+		}
+	}
 	return convertAll(found, comment.convert), err
 }
 

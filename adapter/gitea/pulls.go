@@ -65,12 +65,17 @@ func (c *Client) Pull(ctx context.Context, repo string, number int) (git.PullDet
 	if err == nil && found.Number != number {
 		err = httpx.Malformed(false)
 	}
+	return found.detail(), c.unlessAnIssue(ctx, repo, number, err)
+}
+
+// unlessAnIssue returns err, or NotAPull if that is why a pull request was not found.
+func (c *Client) unlessAnIssue(ctx context.Context, repo string, number int, err error) error {
 	if envelope.CodeOf(err) == codeNotFound {
 		if _, why := c.PullThread(ctx, repo, number); envelope.StatusOf(why) == envelope.Invalid {
-			err = why
+			return why
 		}
 	}
-	return found.detail(), err
+	return err
 }
 
 // PullThread implements git.PullReader.
@@ -94,7 +99,7 @@ func (c *Client) Pulls(ctx context.Context, repo string, q git.PullQuery) (capab
 	}.fetch(ctx, c)
 	if envelope.CodeOf(err) == "provider.refused" && q.Author != "" {
 		known, _ := c.Assignees(ctx, repo) // only to suggest a name
-		err = git.UnknownName("author", q.Author, known)
+		err = git.UnknownUser("author", q.Author, known)
 	}
 	return list, err
 }

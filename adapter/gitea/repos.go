@@ -57,7 +57,7 @@ func (c *Client) Repositories(ctx context.Context, owner string, limit int) (cap
 	}
 	list, err := first(ctx, c, resource{path: "/users/" + owner + "/repos"}, limit, repository.convert)
 	if envelope.CodeOf(err) == codeNotFound {
-		err = envelope.Failed.New(codeNotFound, "the owner %s does not exist, or this token cannot see it", owner).At("owner")
+		err = envelope.Invalid.New("user.unknown", "no user or organisation is named %s, or this token cannot see it; `mosaic git repo list` shows those that you work with", owner).At("owner")
 	}
 	return list, err
 }

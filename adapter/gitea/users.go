@@ -45,13 +45,13 @@ func (c *Client) unknownUser(ctx context.Context, repo string, q git.IssueQuery)
 	if q.Author != "" {
 		_, err = c.read(ctx, issues.with(url.Values{"created_by": {q.Author}, "limit": {"1"}}))
 		if envelope.CodeOf(err) == codeNotFound {
-			return git.UnknownName("author", q.Author, logins(people))
+			return git.UnknownUser("author", q.Author, logins(people))
 		}
 	}
 	if err != nil || q.Assignee == "" {
 		return err
 	}
-	return git.UnknownName("assignee", q.Assignee, logins(people))
+	return git.UnknownUser("assignee", q.Assignee, logins(people))
 }
 
 type version struct {

@@ -61,7 +61,7 @@ func (in *QueueInput) look(ctx context.Context, s Services) (q Queue, err error)
 	if in.Branch, err = git.BranchOrDefault(ctx, s.Forge, in.FullName, in.Branch); err != nil {
 		return q, err
 	}
-	branch, err := s.Forge.Branch(ctx, in.FullName, in.Branch)
+	branch, err := git.KnownBranch(ctx, s.Forge, in.FullName, "branch", in.Branch)
 	if err != nil {
 		return q, err
 	}

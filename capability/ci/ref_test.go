@@ -34,7 +34,7 @@ func TestAMistypedNameIsNoEmptyListOfRuns(t *testing.T) {
 		return envelope.CodeOf(err)
 	}
 	is.Equal(list("main"), "")
-	is.Equal(list("mian"), git.CodeNotFound)
+	is.Equal(list("mian"), "branch.unknown")
 	h.WriteFile(h.Host.UserTopologyPath(), `{"schemaVersion": 1, "mode": "local", "ci": {"`+mosaictest.Instance+`e": {"kind": "woodpecker"}}}`)
 	is.Equal(list("main"), "topology.invalid")
 }

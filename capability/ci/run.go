@@ -31,7 +31,7 @@ var RunList = capability.Define(with(capability.Read, capability.Spec{
 	runs, err := s.CI.Runs(ctx, in.FullName, Query{Branch: in.Branch, Commit: commit, Limit: in.Max()})
 	runs.notePartial(ctx)
 	if err == nil && len(runs.Items) == 0 && in.Branch != "" { // only now, since runs outlive their branch
-		_, err = s.Forge.Branch(ctx, in.FullName, in.Branch)
+		_, err = git.KnownBranch(ctx, s.Forge, in.FullName, "branch", in.Branch)
 	}
 	return runs, err
 })

@@ -29,7 +29,7 @@ var RunStart = capability.DefineWrite(with(capability.BoundedMutation, capabilit
 		plan: func(ctx context.Context) (Run, error) {
 			want := Run{Event: Manual, Branch: in.Branch}
 			err := capability.Together(
-				func() error { _, err := s.Forge.Branch(ctx, in.FullName, in.Branch); return err },
+				func() error { _, err := git.KnownBranch(ctx, s.Forge, in.FullName, "branch", in.Branch); return err },
 				func() (err error) { want.Workflow, err = s.CI.Workflow(ctx, in.FullName, in.Workflow); return err },
 			)
 			return want, err

@@ -114,7 +114,7 @@ var BranchView = capability.Define(reading(capability.Spec{
 	ID: "git.branch.view", Summary: "Show a branch's tip, and the checks and approvals that it requires",
 	Examples: []string{"mosaic git branch view main"},
 }, "read:repository"), func(ctx context.Context, forge Forge, in BranchInput) (Branch, error) {
-	return forge.Branch(ctx, in.FullName, in.Branch)
+	return KnownBranch(ctx, forge, in.FullName, "branch", in.Branch)
 })
 
 // BranchOrDefault returns branch or, if that is "", the repository's default branch.
@@ -126,16 +126,20 @@ func BranchOrDefault(ctx context.Context, forge RepoReader, repo, branch string)
 	return r.DefaultBranch, err
 }
 
-func branchExists(ctx context.Context, forge Brancher, repo, field, name string) func() error {
-	return func() error {
-		if _, err := forge.Branch(ctx, repo, name); !missing(err) {
-			return err
-		}
-		known, err := forge.Branches(ctx, repo, 100) // only to suggest a name
-		if missing(err) {
-			return err
-		}
-		hint := suggest.Hint(name, mapped(known.Items, func(b Branch) string { return b.Name }))
-		return envelope.Invalid.New("branch.unknown", "the forge has no branch %q; push it first, or %s", name, hint).At(field)
+// KnownBranch returns the branch that a caller named in a field. If the repository lacks
+// it, the error suggests another.
+func KnownBranch(ctx context.Context, forge Brancher, repo, field, name string) (Branch, error) {
+	if branch, err := forge.Branch(ctx, repo, name); !missing(err) {
+		return branch, err
 	}
+	known, err := forge.Branches(ctx, repo, 100) // a missing repository answers the same
+	if err != nil {
+		return Branch{}, err
+	}
+	hint := suggest.Hint(name, mapped(known.Items, func(b Branch) string { return b.Name }))
+	return Branch{}, envelope.Invalid.New("branch.unknown", "the forge has no branch %q; push it first, or %s", name, hint).At(field)
+}
+
+func branchExists(ctx context.Context, forge Brancher, repo, field, name string) func() error {
+	return func() error { _, err := KnownBranch(ctx, forge, repo, field, name); return err }
 }

@@ -33,7 +33,7 @@ type Forge interface {
 // IssueReader reads issues.
 type IssueReader interface {
 	// Issues returns the matching issues, newest first, and never a pull request. An
-	// unknown user in the query is UnknownName.
+	// unknown user in the query is UnknownUser.
 	Issues(ctx context.Context, repo string, q IssueQuery) (capability.List[Issue], error)
 	// Issue returns one issue, without comments. A pull request's number is NotAnIssue.
 	Issue(ctx context.Context, repo string, number int) (IssueDetail, error)
@@ -104,7 +104,14 @@ func NotAPull(number int) error {
 	return envelope.Invalid.New("pr.is_issue", "#%d is an issue, and pull request commands do not act on those", number).At("number")
 }
 
-// UnknownName is the error for a label, milestone or user that does not exist.
+// UnknownName is the error for a label, milestone, workflow or step that does not exist.
 func UnknownName(field, name string, known []string) error {
-	return envelope.Invalid.New(field+".unknown", "the %s %q is not known here; %s", field, name, suggest.Hint(name, known)).At(field)
+	return envelope.Invalid.New(field+".unknown", unknownHere, field, name, suggest.Hint(name, known)).At(field)
 }
+
+// UnknownUser is UnknownName for a user, which has one code whatever field names it.
+func UnknownUser(field, name string, known []string) error {
+	return envelope.Invalid.New("user.unknown", unknownHere, field, name, suggest.Hint(name, known)).At(field)
+}
+
+const unknownHere = "the %s %q is not known here; %s"

@@ -18,6 +18,9 @@ type PullListInput struct {
 	capability.Page
 }
 
+// Canonicalize checks the base's name.
+func (in *PullListInput) Canonicalize() error { return CheckRef("base", in.Base) }
+
 // PullList lists pull requests.
 var PullList = capability.Define(reading(capability.Spec{
 	ID: "git.pr.list", Summary: "List pull requests, newest first",
@@ -31,7 +34,11 @@ var PullList = capability.Define(reading(capability.Spec{
 	if err != nil {
 		return capability.List[Pull]{}, err
 	}
-	return forge.Pulls(ctx, in.FullName, q)
+	pulls, err := forge.Pulls(ctx, in.FullName, q)
+	if err == nil && len(pulls.Items) == 0 && in.Base != "" { // only now, since pull requests outlive their base
+		_, err = KnownBranch(ctx, forge, in.FullName, "base", in.Base)
+	}
+	return pulls, err
 })
 
 // PullCreateInput is a new pull request.

@@ -104,7 +104,7 @@ func assignable(ctx context.Context, forge Forge, repo string, users []string) (
 	}
 	for _, name := range names {
 		if !containsFold(known, name) {
-			err = envelope.Join(err, UnknownName("assignee", name, known))
+			err = envelope.Join(err, UnknownUser("assignee", name, known))
 		}
 	}
 	return names, err

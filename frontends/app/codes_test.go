@@ -17,7 +17,7 @@ import (
 // builtCodes holds each expression that builds a code from parts, and the codes that come of it.
 var builtCodes = map[string]string{
 	`kind+".not_found"`:         "mission.not_found project.not_found task.not_found",
-	`field+".unknown"`:          "assignee.unknown author.unknown label.unknown milestone.unknown step.unknown workflow.unknown",
+	`field+".unknown"`:          "label.unknown milestone.unknown step.unknown workflow.unknown",
 	`field+".ambiguous"`:        "label.ambiguous milestone.ambiguous",
 	`"pr."+string(pull.State)`:  "pr.closed pr.merged",
 	`"census."+string(outcome)`: "census.incomplete census.invalid",

@@ -58,7 +58,7 @@ func TestFirstUse(t *testing.T) {
 	is.Equal(found("--label", "Bug", "--milestone", "V1", "--author", "alice"), 1)
 	is.Equal(found("--label", inherited), 1)
 	waitUntil(t, func() string { return "the search index" }, func() bool { return found("--search", "zebra") == 1 })
-	for flag, code := range map[string]string{"--label": "label.unknown", "--milestone": "milestone.unknown", "--author": "author.unknown", "--assignee": "assignee.unknown"} {
+	for flag, code := range map[string]string{"--label": "label.unknown", "--milestone": "milestone.unknown", "--author": "user.unknown", "--assignee": "user.unknown"} {
 		expect(t, s.call("git", "issue", "list", flag, "nope"), envelope.Invalid, code)
 	}
 

@@ -22,10 +22,13 @@ func (f *Forge) commentRoutes() {
 	f.route("POST ~/issues/{number}/comments", issueScope, on(theIssue, (*call).addComment))
 	// To a ServeMux, issues/{number}/comments and issues/comments/{id} would overlap.
 	f.route("GET ~/issues/{number}/{id}", issueScope, func(c *call) {
-		if c.r.PathValue("id") == "comments" {
-			on(theIssue, func(c *call, i *issue) { c.reply(http.StatusOK, i.thread) })(c)
-		} else {
+		switch i := theIssue(c); {
+		case c.r.PathValue("id") != "comments":
 			on(theComment, show)(c)
+		case i == nil:
+			c.fail(http.StatusInternalServerError, "")
+		default:
+			c.reply(http.StatusOK, i.thread)
 		}
 	})
 	f.route("PATCH ~/issues/comments/{id}", issueScope, on(theComment, func(c *call, m *comment) {

@@ -125,13 +125,14 @@ func filtersFilter(t *testing.T, f Fixture) {
 
 func unknownUser(t *testing.T, f Fixture) {
 	is := is.New(t)
-	for code, q := range map[string]git.IssueQuery{
-		"author.unknown":   {Author: "alcie", Assignee: "bob"},
-		"assignee.unknown": {Author: "bob", Assignee: "alcie"},
+	for field, q := range map[string]git.IssueQuery{
+		"author":   {Author: "alcie", Assignee: "bob"},
+		"assignee": {Author: "bob", Assignee: "alcie"},
 	} {
 		q.State, q.Limit = git.Open, 30
 		_, err := f.Forge.Issues(t.Context(), f.FullName(), q)
-		is.Equal(envelope.CodeOf(err), code)
+		is.Equal(envelope.CodeOf(err), "user.unknown")
+		is.Equal(envelope.Classify(err, "").Field, field)
 		is.True(strings.Contains(err.Error(), `did you mean "alice"`))
 	}
 }

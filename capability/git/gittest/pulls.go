@@ -48,7 +48,7 @@ func openPullIsFound(t *testing.T, f Fixture) {
 		is.Equal(*list.Total, want)
 	}
 	_, err = f.Forge.Pulls(ctx, repo, git.PullQuery{State: git.Open, Author: "alcie", Limit: 1})
-	is.Equal(envelope.CodeOf(err), "author.unknown")
+	is.Equal(envelope.CodeOf(err), "user.unknown")
 }
 
 func reviewIsPublished(t *testing.T, f Fixture) {

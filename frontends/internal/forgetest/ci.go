@@ -96,7 +96,6 @@ func queueHolds(w world) {
 		w.Equal(busy.Has("ci.partial"), account == giteatest.Alice)
 		w.True(must(w.meanwhile(func() { w.Forge.Finish(sha, false) }), ci.QueueWait, ci.QueueWaitInput{QueueInput: topic}).Idle)
 	}
-	ends(w, ci.QueueView, ci.QueueInput{Repo: w.Repo, Branch: "topci"}, envelope.Failed, git.CodeNotFound)
 }
 
 func queueSeesOtherCI(w world) {

@@ -40,7 +40,7 @@ func Scenarios(t *testing.T, options ...mosaictest.Option) {
 			})
 		}
 	}
-	for _, all := range []scenarios{issueScenarios, pullScenarios, ciScenarios} {
+	for _, all := range []scenarios{issueScenarios, pullScenarios, ciScenarios, missingScenarios} {
 		run(all, options...)
 	}
 	run(mergeScenarios, append(slices.Clip(options), mosaictest.Brokered(), mosaictest.WithGrants(policy.Rule{

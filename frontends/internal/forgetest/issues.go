@@ -35,9 +35,9 @@ func unknownNames(w world) {
 	res := refused(w, git.IssueCreate, git.CreateInput{Repo: w.Repo, Title: "New", Triage: git.Triage{
 		Labels: []string{"bug", "bgu"}, Assignees: []string{"alcie"}, Milestone: "v9",
 	}}, envelope.Invalid, "label.unknown")
-	w.True(res.Has("assignee.unknown") && res.Has("milestone.unknown")) // all at once
+	w.True(res.Has("user.unknown") && res.Has("milestone.unknown")) // all at once
 	for code, changes := range map[string]git.Changes{
-		"assignee.unknown":  {Title: "New", AddAssignees: []string{"alcie"}}, // Gitea would keep the title, and answer 500
+		"user.unknown":      {Title: "New", AddAssignees: []string{"alcie"}}, // Gitea would keep the title, and answer 500
 		"milestone.unknown": {Title: "New", Milestone: "v9"},
 		"label.unknown":     {Title: "New", AddLabels: []string{"bug"}, RemoveLabels: []string{"nope"}},
 		"input.invalid":     {AddLabels: []string{"bug"}, RemoveLabels: []string{"BUG"}},
@@ -99,7 +99,7 @@ func kindsStayApart(w world) {
 	refused(w, git.IssueEdit, git.EditInput{Repo: w.Repo, Number: pull, Changes: git.Changes{Title: "x"}}, envelope.Invalid, "issue.is_pull_request")
 	refused(w, git.PullClose, git.NumberInput{Repo: w.Repo, Number: issue}, envelope.Invalid, "pr.is_issue")
 	refused(w, git.PullComment, git.CommentInput{Repo: w.Repo, Number: issue, Body: "x"}, envelope.Invalid, "pr.is_issue")
-	ends(w, git.PullView, git.NumberInput{Repo: w.Repo, Number: 99}, envelope.Failed, git.CodeNotFound)
+	ends(w, git.PullFiles, git.NumberListInput{Repo: w.Repo, Number: issue}, envelope.Invalid, "pr.is_issue")
 }
 
 func narrowToken(w world) {
