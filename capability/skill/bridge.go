@@ -1,8 +1,10 @@
 package skill
 
 import (
+	"context"
 	"slices"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
@@ -20,19 +22,19 @@ func open(folders Folders) (bridge, error) {
 
 func (b bridge) has(name string) bool { return slices.Contains(b.Skills, name) }
 
-func (b bridge) reconcile(s Skill) (Skill, error) {
+func (b bridge) reconcile(ctx context.Context, s Skill) (Skill, error) {
 	switch {
 	case b.has(s.Name) || s.State == BadName:
-		return b.register(s)
+		return b.register(ctx, s)
 	case s.State == Dangling:
 		return b.unregister(s)
 	}
 	return s, nil // a second name that the user gave to a skill
 }
 
-func (b bridge) register(s Skill) (_ Skill, err error) {
+func (b bridge) register(ctx context.Context, s Skill) (_ Skill, err error) {
 	if slices.Contains(b.Bare, s.Name) {
-		return s, envelope.Invalid.New(bareCode, "%s/%s has no SKILL.md, so no agent would load it; write that file, or move the folder away", b.Root, s.Name).At("name")
+		capability.Current(ctx).Note("skill.incomplete", "%s/%s has no SKILL.md, so no agent loads it until you write that file", b.Root, s.Name)
 	}
 	switch s.State {
 	case Registered:
@@ -79,11 +81,7 @@ func (b bridge) settle(s Skill, wanted State, done bool, err error) (Skill, erro
 	return s, b.conflict(s)
 }
 
-// The codes of what keeps one skill from being linked, and no other.
-const (
-	conflictCode = "skill.conflict"
-	bareCode     = "skill.incomplete"
-)
+const conflictCode = "skill.conflict"
 
 func (b bridge) conflict(s Skill) error {
 	if s.State == BadName {

@@ -45,9 +45,9 @@ var List = capability.Define(capability.Spec{
 // Register links one skill.
 var Register = capability.Define(change(capability.Spec{
 	ID: "skill.register", Summary: "Link a skill into Claude Code",
-	Description: "The skill's folder must hold a SKILL.md. It repairs a dangling link of mosaic's, and replaces nothing else.",
+	Description: "It repairs a dangling link of mosaic's, and replaces nothing else.",
 	Examples:    []string{"mosaic skill register mosaic"},
-}), func(_ context.Context, folders Folders, in NameInput) (Skill, error) {
+}), func(ctx context.Context, folders Folders, in NameInput) (Skill, error) {
 	b, err := open(folders)
 	if err != nil {
 		return Skill{}, err
@@ -55,7 +55,7 @@ var Register = capability.Define(change(capability.Spec{
 	if !b.has(in.Name) {
 		return Skill{}, b.unknown(in.Name)
 	}
-	return b.register(b.skill(in.Name))
+	return b.register(ctx, b.skill(in.Name))
 })
 
 func (b bridge) unknown(name string) error {
@@ -85,7 +85,7 @@ var Unregister = capability.Define(change(capability.Spec{
 // Sync links every skill. A conflict is a diagnostic, and does not change the verdict.
 var Sync = capability.Define(change(capability.Spec{
 	ID: "skill.sync", Summary: "Link every skill into Claude Code",
-	Description: "It also removes mosaic's links to skills that are gone. A conflict or a folder with no SKILL.md is reported, and the other skills still register.",
+	Description: "It also removes mosaic's links to skills that are gone. A conflict is reported, and the other skills still register.",
 	Examples:    []string{"mosaic skill sync"},
 }), func(ctx context.Context, folders Folders, _ capability.None) (capability.List[Skill], error) {
 	b, err := open(folders)
@@ -95,7 +95,7 @@ var Sync = capability.Define(change(capability.Spec{
 	skills := b.all()
 	var problems []error
 	for i, s := range skills {
-		if skills[i], err = b.reconcile(s); envelope.CodeOf(err) == conflictCode || envelope.CodeOf(err) == bareCode {
+		if skills[i], err = b.reconcile(ctx, s); envelope.CodeOf(err) == conflictCode {
 			capability.Current(ctx).Add(envelope.Classify(err, envelope.Failed).Diagnostic)
 		} else {
 			problems = append(problems, err)

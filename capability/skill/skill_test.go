@@ -99,15 +99,18 @@ func TestAMistypedNameIsRefused(t *testing.T) {
 	}
 }
 
-func TestAFolderWithNoSkillFileIsNotLinked(t *testing.T) {
+func TestAFolderWithNoSkillFileIsLinkedWithANote(t *testing.T) {
 	is := is.New(t)
 	h, f := home(t, "whole")
 	h.WriteFile(f.Root+"/bare/README.md", "notes")
-	_, err := skill.Register.Call(t.Context(), h, skill.NameInput{Name: "bare"})
-	is.True(envelope.StatusOf(err) == envelope.Invalid && strings.Contains(err.Error(), "bare has no SKILL.md"))
+	for _, name := range []string{"bare", "whole"} {
+		res, err := skill.Register.Call(t.Context(), h, skill.NameInput{Name: name})
+		is.NoErr(err)
+		is.Equal(res.Has("skill.incomplete"), name == "bare")
+		is.Equal(look(f.Dir+"/"+name), "link to "+f.Root+"/"+name)
+	}
 	res, err := skill.Sync.Call(t.Context(), h, capability.None{})
 	is.True(err == nil && res.Has("skill.incomplete"))
-	is.Equal(look(f.Dir+"/bare")+look(f.Dir+"/whole"), "link to "+f.Root+"/whole")
 }
 
 // racing changes the folder just after a survey.
