@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/child"
 	"github.com/mosaicstack/mosaic/adapter/mailbox"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
@@ -58,10 +59,10 @@ var repositoryVariables = []string{
 // git runs a command and returns its output, even beside an error.
 func (r repo) git(ctx context.Context, stdin string, args ...string) (string, error) {
 	cmd := r.command(ctx, args...)
-	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
-	out, err := cmd.Output()
-	return string(out), failure(ctx, args[0], err, stderr.String())
+	cmd.Stdin = strings.NewReader(stdin)
+	var stdout, stderr bytes.Buffer
+	err := child.Run(cmd, &stdout, &stderr)
+	return stdout.String(), failure(ctx, args[0], err, stderr.String())
 }
 
 func failure(ctx context.Context, verb string, err error, stderr string) error {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/child"
 	"github.com/mosaicstack/mosaic/capability/macp"
 	"github.com/mosaicstack/mosaic/capability/redact"
 )
@@ -41,13 +42,12 @@ func (s Shell) Run(ctx context.Context, command string) (macp.Execution, error) 
 	return s.Capture(func(stdout, stderr io.Writer) (int, error) {
 		argv := Strict(command)
 		cmd := s.command(ctx, argv[0], argv[1:]...)
-		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, linger
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, linger
 		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-		if err := cmd.Start(); err != nil {
+		if err := child.Run(cmd, stdout, stderr); cmd.Process == nil {
 			return 0, err
 		}
-		_, _ = cmd.Wait(), cmd.Cancel() // the exit code says the rest
+		_ = cmd.Cancel() // the exit code says the rest
 		return cmd.ProcessState.ExitCode(), nil
 	})
 }
