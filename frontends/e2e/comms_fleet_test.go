@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -76,10 +75,7 @@ func TestFleetCommsThroughGitea(t *testing.T) {
 	vision, orch := fleetSeat(t, signedIn(), "vision", "usc", url), fleetSeat(t, signedIn(), "orch", "homelab", url)
 	waiter := vision.start("comms", "message", "wait", "--format", "json")
 
-	spy := t.TempDir()
-	git, err := exec.LookPath("git")
-	is.NoErr(err)
-	is.NoErr(os.WriteFile(filepath.Join(spy, "git"), fmt.Appendf(nil, "#!/bin/sh\ncase \"$*\" in *canary*) exit 1;; esac\nexec '%s' \"$@\"\n", git), 0o700))
+	spy := spyOn(t, "git", `case "$*" in *canary*) exit 1;; esac`)
 	id := delivery(t, speaker{orch.with("PATH="+spy+":"+os.Getenv("PATH"), "GIT_DIR="+spy)}.send("vision@usc", "No canary in argv"), comms.Delivered)
 	is.Equal(dataOf[comms.Message](t, waiter.result()).ID, id)
 

@@ -3,10 +3,14 @@
 package e2e
 
 import (
+	"fmt"
+	"os/exec"
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/adapter/systemd/systemdtest"
 	"github.com/mosaicstack/mosaic/capability/comms"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
@@ -62,4 +66,13 @@ func delivery(t *testing.T, res envelope.Raw, want comms.Delivery, codes ...stri
 		t.Fatalf("want the delivery %s, got %s with %v", want, res.Data, res.Diagnostics)
 	}
 	return receipt.ID
+}
+
+// spyOn returns a folder for PATH, in which a program's name runs a script and then the program.
+func spyOn(t *testing.T, program, script string) string {
+	dir := t.TempDir()
+	path, err := exec.LookPath(program)
+	is.New(t).NoErr(err)
+	systemdtest.WriteScript(dir+"/"+program, fmt.Sprintf("#!/bin/sh\n%s\nexec '%s' \"$@\"\n", script, path))
+	return dir
 }

@@ -285,11 +285,8 @@ func TestTmuxNeverResendsADraft(t *testing.T) {
 
 func TestTmuxTypesOnlyPlainText(t *testing.T) {
 	t.Parallel()
-	is, site, spy := is.New(t), newTmuxSite(t), t.TempDir()
+	is, site, spy := is.New(t), newTmuxSite(t), spyOn(t, "tmux", `echo "$@" >>"${0%/*}/argv"`)
 	pane := site.Session("dev", site.Agent("-look", "claude")...)
-	tmux, err := exec.LookPath("tmux")
-	is.NoErr(err)
-	is.NoErr(os.WriteFile(filepath.Join(spy, "tmux"), fmt.Appendf(nil, "#!/bin/sh\necho \"$@\" >>'%s/argv'\nexec '%s' \"$@\"\n", spy, tmux), 0o700))
 	orch, want := speaker{site.orch.with("PATH=" + spy + ":" + os.Getenv("PATH"))}, ""
 	for _, body := range []string{"C-c", "-n canary", "canary;", "#{pane_id} 'canary' \\"} {
 		want += inline(delivery(t, orch.send("dev", body), comms.Delivered), body) + "\r"
