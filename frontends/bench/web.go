@@ -12,10 +12,10 @@ import (
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/capability/coord"
 	"github.com/mosaicstack/mosaic/capability/macp"
-	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/frontends/internal/sample"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/transport/fault"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 // webSuite times each page of the dashboard on the demo's data, and with a million audit records
@@ -53,7 +53,7 @@ func (b *bench) dashboard(records int) dashboard {
 	d := b.startDaemon(network.URL, server.Tokens[giteatest.Alice], policy.Packaged(), nil)
 	b.Must(d.Stop())
 	fleet{b, d, 1000}.fillTrail(records)
-	address, err := launch.FreeAddress(b.ctx)
+	address, err := loopback.Reserve(b.ctx)
 	b.Must(err)
 	b.Must(d.Start(b.ctx, "--listen", address))
 	return dashboard{sample.Site{Stage: b, State: d.State, URL: "http://" + address, Forge: server.NewRepo(b), Network: network}.Fill(b.ctx), b}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
 	"github.com/mosaicstack/mosaic/frontends/internal/launch"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 // stage holds the demo's folders and processes.
@@ -42,7 +43,7 @@ func (s *stage) startBroker(forgeURL string) actor {
 	var err error
 	s.daemon, err = launch.New(s.TempDir(), forgeURL)
 	s.Must(err)
-	address, err := launch.FreeAddress(s.ctx)
+	address, err := loopback.Reserve(s.ctx)
 	s.Must(err)
 	s.url = "http://" + address
 	s.Must(s.daemon.Start(s.ctx, "--listen", address))

@@ -16,8 +16,8 @@ import (
 	"github.com/matryer/is"
 
 	"github.com/mosaicstack/mosaic/adapter/gitea/giteatest"
-	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/frontends/internal/manual"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 // reader follows one page of the manual, in one shell, on a station.
@@ -52,7 +52,7 @@ func TestManual(t *testing.T) {
 // newReader starts in a home that holds only the files that the manual says to have ready.
 func newReader(t *testing.T) *reader {
 	r := &reader{station: newBareStation(t)}
-	address, err := launch.FreeAddress(t.Context())
+	address, err := loopback.Reserve(t.Context())
 	is.New(t).NoErr(err)
 	r.swaps = []string{"acme/widgets", r.repo.FullName(), "127.0.0.1:14242", address, "mosaicd serve ", "mosaicd serve --listen " + address + " "}
 	r.save("token.txt", r.token)

@@ -30,6 +30,7 @@ import (
 	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 	"github.com/mosaicstack/mosaic/transport/fault"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 var soakTime = flag.Duration("soak", 20*time.Second, "how long TestSoak runs")
@@ -78,7 +79,7 @@ type soak struct {
 }
 
 func newSoak(t *testing.T, long bool) *soak {
-	address, err := launch.FreeAddress(t.Context())
+	address, err := loopback.Reserve(t.Context())
 	is.New(t).NoErr(err)
 	s := &soak{t: t, flags: []string{"--listen", address}, gauges: newGauges()}
 	size, pause := "48m", 40*time.Millisecond

@@ -23,6 +23,7 @@ import (
 	"github.com/mosaicstack/mosaic/frontends/internal/sample"
 	"github.com/mosaicstack/mosaic/policy"
 	"github.com/mosaicstack/mosaic/transport/fault"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 // dashboard is the built mosaicd, a repository on the real Gitea, and a tab in Chromium.
@@ -44,7 +45,7 @@ func openDashboard(t *testing.T) *dashboard {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	d.Daemon, err = launch.New(dir, d.Network.URL)
 	is.NoErr(err)
-	d.address, err = launch.FreeAddress(t.Context())
+	d.address, err = loopback.Reserve(t.Context())
 	is.NoErr(err)
 	d.Site.State, d.Site.URL = d.Daemon.State, "http://"+d.address
 	d.start()

@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/mosaicstack/mosaic/transport/httpx"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 // settings keep the server to itself: by default it would name outside servers.
@@ -44,16 +44,18 @@ type Server struct {
 
 // Start runs the dendrite on PATH in dir, which must be empty. The caller must Stop it.
 func Start(ctx context.Context, dir string) (*Server, error) {
-	probe := httptest.NewUnstartedServer(nil) // for its free port on loopback
-	s := &Server{dir: dir, address: probe.Listener.Addr().String(), http: httpx.New(httpx.Options{})}
-	s.URL = "http://" + s.address
+	address, err := loopback.Reserve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{URL: "http://" + address, dir: dir, address: address, http: httpx.New(httpx.Options{})}
 	config := settings
 	for _, part := range []string{"key_server", "room_server", "sync_api", "relay_api", "mscs"} {
 		config += fmt.Sprintf("%s: {database: {connection_string: \"file:%[1]s.db\"}}\n", part)
 	}
 	key := pem.EncodeToMemory(&pem.Block{Type: "MATRIX PRIVATE KEY", Headers: map[string]string{"Key-ID": "ed25519:test"}, Bytes: []byte(rand.Text() + rand.Text())[:32]})
 	if err := errors.Join(
-		probe.Listener.Close(), os.WriteFile(filepath.Join(dir, "dendrite.yaml"), []byte(config), 0o600), os.WriteFile(filepath.Join(dir, "key.pem"), key, 0o600),
+		os.WriteFile(filepath.Join(dir, "dendrite.yaml"), []byte(config), 0o600), os.WriteFile(filepath.Join(dir, "key.pem"), key, 0o600),
 	); err != nil {
 		return nil, err
 	}
