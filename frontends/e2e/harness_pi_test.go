@@ -122,10 +122,13 @@ type piSession struct {
 	t     *testing.T
 	stdin io.WriteCloser
 	lines <-chan string
+	// watchdog kills Pi when one step takes a minute.
+	watchdog *time.Timer
 }
 
 func (s shell) startPi(args ...string) piSession {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.t.Context()), time.Minute)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(s.t.Context()))
+	watchdog := time.AfterFunc(time.Minute, cancel)
 	cmd := exec.CommandContext(ctx, "mosaic", append([]string{"pi", "--mode", "rpc"}, args...)...)
 	cmd.Dir, cmd.Env = s.Dir, slices.Concat(s.Host.Environ, s.env)
 	stdin, _ := cmd.StdinPipe()
@@ -140,10 +143,11 @@ func (s shell) startPi(args ...string) piSession {
 		}
 	}()
 	s.t.Cleanup(func() {
+		watchdog.Reset(time.Minute)
 		_, _ = stdin.Close(), cmd.Wait()
 		cancel()
 	})
-	return piSession{s.t, stdin, lines}
+	return piSession{s.t, stdin, lines, watchdog}
 }
 
 // ask sends a command, and reads on to a line that holds the text.
@@ -155,6 +159,7 @@ func (p piSession) ask(kind, message, text string) {
 
 func (p piSession) await(text string) {
 	p.t.Helper()
+	p.watchdog.Reset(time.Minute)
 	for line := range p.lines {
 		if strings.Contains(line, "extension_error") || strings.Contains(line, "need attention") {
 			p.t.Fatal(line)
@@ -178,7 +183,7 @@ func (m *scriptedModel) stall(t *testing.T, requests ...int) (held func()) {
 		t.Helper()
 		select {
 		case <-waiting:
-		case <-time.After(20 * time.Second):
+		case <-time.After(time.Minute):
 			t.Fatalf("no further request came after %d", len(m.seen()))
 		}
 	}

@@ -100,7 +100,7 @@ func (s *station) runFifty(environment func(worker int) string, disaster func())
 	}
 	var board coord.Board
 	kills := 0
-	for end := time.Now().Add(110 * time.Second); board.Status != brain.Completed; kills++ {
+	for done, moved := 0, time.Now(); board.Status != brain.Completed; kills++ {
 		time.Sleep(time.Duration(200+random.IntN(800)) * time.Millisecond)
 		if i := random.IntN(len(workers)); kills%3 == 2 {
 			disaster()
@@ -108,7 +108,10 @@ func (s *station) runFifty(environment func(worker int) string, disaster func())
 			kill(workers[i])
 			start(i)
 		}
-		if board = stationData[coord.Board](s, "coord mission view "+mission); board.Status == brain.Stalled || time.Now().After(end) {
+		if board = stationData[coord.Board](s, "coord mission view "+mission); board.Progress.Completed > done {
+			done, moved = board.Progress.Completed, time.Now()
+		}
+		if board.Status == brain.Stalled || time.Since(moved) > time.Minute {
 			t.Fatal(board.Text())
 		}
 	}

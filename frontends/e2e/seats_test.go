@@ -89,8 +89,8 @@ func newStation(t *testing.T, daemonFlags ...string) *station {
 }
 
 func (s *station) command(script string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.t.Context()), 2*time.Minute) // cleanups run commands too
-	time.AfterFunc(2*time.Minute, cancel)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(s.t.Context())) // cleanups run commands too
+	time.AfterFunc(5*time.Minute, cancel)                                   // it ends a hang, but a daemon or a worker must last its whole test
 	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-ec", script, "sh"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = s.dir, s.env, &syscall.SysProcAttr{Credential: s.user}, time.Second
 	return cmd
