@@ -4,10 +4,10 @@ import (
 	"context"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/matryer/is"
 
+	"github.com/mosaicstack/mosaic/capability"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/setup"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
@@ -22,8 +22,9 @@ func TestConnectChangesTheTopologyOnlyForABrokerThatAnswers(t *testing.T) {
 	const local = `{"schemaVersion": 1, "mode": "local", "site": "home"}`
 	h.WriteFile(path, local)
 
-	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	ctx = capability.WithProgress(ctx, func(envelope.Progress) error { cancel(); return nil }) // once it has begun to wait
 	_, err := setup.Connect.Call(ctx, h, setup.ConnectInput{State: t.TempDir()})
 	is.Equal(envelope.CodeOf(err), "broker.unreachable")
 	text, _ := os.ReadFile(path)
