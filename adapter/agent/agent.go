@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/child"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 	"github.com/mosaicstack/mosaic/capability/harness"
 )
@@ -45,13 +46,12 @@ func Find(ctx context.Context, p harness.Program) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, "--version")
-	var stderr strings.Builder
-	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
-	out, err := cmd.Output()
-	if err != nil {
+	cmd.WaitDelay = time.Second
+	var stdout, stderr strings.Builder
+	if err := child.Run(cmd, &stdout, &stderr); err != nil {
 		return "", p.Unavailable("harness.broken", "does not start (`"+path+" --version`: "+err.Error()+")")
 	}
-	return path, p.CheckVersion(string(out) + " " + stderr.String())
+	return path, p.CheckVersion(stdout.String() + " " + stderr.String())
 }
 
 // SearchPath returns the variable that makes the word mosaic mean this program, if PATH does not already.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mosaicstack/mosaic/adapter/internal/child"
 	"github.com/mosaicstack/mosaic/capability/envelope"
 )
 
@@ -42,16 +43,15 @@ func (s Server) run(ctx context.Context, stdin string, args ...string) (string, 
 		flag = "-S"
 	}
 	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", flag, s.socket()}, args...)...)
-	var stderr bytes.Buffer
-	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = s.Environ, strings.NewReader(stdin), &stderr, time.Second
-	out, err := cmd.Output()
-	switch {
+	cmd.Env, cmd.Stdin, cmd.WaitDelay = s.Environ, strings.NewReader(stdin), time.Second
+	var stdout, stderr bytes.Buffer
+	switch err := child.Run(cmd, &stdout, &stderr); {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", envelope.Unavailable.New("program.missing", "tmux is not on PATH; install it, or choose another comms.local in topology.json")
 	case err != nil:
 		return "", envelope.Unavailable.New("tmux.unavailable", "tmux on the socket %q did not answer; check that the fleet is running", s.socket()).Quoting(stderr.String()).Retry()
 	}
-	return string(out), nil
+	return stdout.String(), nil
 }
 
 // panes returns the panes of every session. Sessions are picked from this list, because

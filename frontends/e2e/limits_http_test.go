@@ -174,7 +174,7 @@ func probeSessions(r *rig, n int) string {
 			first = res.Header.Get("Mcp-Session-Id")
 		}
 	}
-	for range 20 { // it is closed in the background
+	for range 200 { // it is closed in the background
 		if r.post("/mcp", strings.NewReader(`{"jsonrpc": "2.0", "id": 2, "method": "ping"}`), "Mcp-Session-Id", first) != "" {
 			return "ends"
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mosaicstack/mosaic/capability/redact"
+	"github.com/mosaicstack/mosaic/transport/loopback"
 )
 
 const settings = `RUN_MODE = prod
@@ -20,9 +20,9 @@ I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 WORK_PATH = %[1]s
 [server]
 HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %[2]d
+HTTP_PORT = %[2]s
 DOMAIN = 127.0.0.1
-ROOT_URL = http://127.0.0.1:%[2]d/
+ROOT_URL = http://127.0.0.1:%[2]s/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
@@ -46,14 +46,15 @@ type install string
 // Start runs the gitea on PATH in dir, which must be empty. The caller must Stop it.
 func Start(ctx context.Context, dir string, pageCap int) (*Server, error) {
 	gitea := install(dir)
-	port, err := freePort()
+	address, err := loopback.Reserve(ctx)
+	_, port, _ := strings.Cut(address, ":")
 	if err == nil {
 		err = os.WriteFile(gitea.config(), fmt.Appendf(nil, settings, dir, port, pageCap), 0o600)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), Real: true}
+	s := &Server{URL: "http://" + address, Real: true}
 	if s.Tokens, err = gitea.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -67,15 +68,6 @@ func Start(ctx context.Context, dir string, pageCap int) (*Server, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func freePort() (int, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
 func (dir install) config() string { return filepath.Join(string(dir), "app.ini") }
