@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -58,14 +59,21 @@ func Start(ctx context.Context, dir string, pageCap int) (*Server, error) {
 	if s.Tokens, err = gitea.prepare(ctx); err != nil {
 		return nil, err
 	}
+	log, err := os.Create(filepath.Join(dir, "web.log"))
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
 	web := gitea.command(context.WithoutCancel(ctx), "web")
+	web.Stdout, web.Stderr = log, log
 	if err := web.Start(); err != nil {
 		return nil, err
 	}
 	s.Stop = func() { _, _ = web.Process.Kill(), web.Wait() }
 	if err := s.await(ctx); err != nil {
 		s.Stop()
-		return nil, err
+		said, _ := os.ReadFile(log.Name())
+		return nil, fmt.Errorf("%w; it ended with %v, and printed: %.4000s", err, web.ProcessState, said)
 	}
 	return s, nil
 }
@@ -78,10 +86,13 @@ func (dir install) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// tokenLine finds a token among Gitea's log lines, which may come before or after it.
+var tokenLine = regexp.MustCompile(`(?m)^[0-9a-f]{40}$`)
+
 // prepare makes the database and the accounts, and returns their tokens.
 func (dir install) prepare(ctx context.Context) (map[string]redact.Secret, error) {
 	var failure error
-	lastWord := func(args ...string) redact.Secret {
+	run := func(args ...string) redact.Secret {
 		if failure != nil {
 			return ""
 		}
@@ -89,17 +100,16 @@ func (dir install) prepare(ctx context.Context) (map[string]redact.Secret, error
 		if err != nil {
 			failure = fmt.Errorf("gitea %s: %w: %s", args[0], err, out)
 		}
-		words := append([]string{""}, strings.Fields(string(out))...)
-		return redact.Secret(words[len(words)-1])
+		return redact.Secret(tokenLine.Find(out))
 	}
-	lastWord("migrate")
+	run("migrate")
 	tokens := map[string]redact.Secret{}
 	for _, login := range []string{Admin, Alice, Bob} {
-		lastWord("admin", "user", "create", "--username", login, "--email", login+"@example.test", "--random-password",
+		run("admin", "user", "create", "--username", login, "--email", login+"@example.test", "--random-password",
 			"--must-change-password=false", fmt.Sprint("--admin=", login == Admin))
-		tokens[login] = lastWord("admin", "user", "generate-access-token", "--username", login, "--token-name", "all", "--scopes", "all", "--raw")
+		tokens[login] = run("admin", "user", "generate-access-token", "--username", login, "--token-name", "all", "--scopes", "all", "--raw")
 	}
-	tokens[AliceIssuesOnly] = lastWord("admin", "user", "generate-access-token", "--username", Alice, "--token-name", "issues", "--scopes", "write:issue", "--raw")
+	tokens[AliceIssuesOnly] = run("admin", "user", "generate-access-token", "--username", Alice, "--token-name", "issues", "--scopes", "write:issue", "--raw")
 	return tokens, failure
 }
 
@@ -107,10 +117,16 @@ func (dir install) prepare(ctx context.Context) (map[string]redact.Secret, error
 func (s *Server) await(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	for s.request(ctx, Admin, http.MethodGet, "/version", nil, nil) != nil {
-		if ctx.Err() != nil {
-			return errors.New("gitea did not start to answer within a minute")
+	var last error
+	for {
+		err := s.request(ctx, Admin, http.MethodGet, "/version", nil, nil)
+		if err == nil {
+			break
 		}
+		if ctx.Err() != nil {
+			return errors.Join(errors.New("gitea did not start to answer within a minute"), last)
+		}
+		last = err
 		time.Sleep(50 * time.Millisecond)
 	}
 	return s.request(ctx, Admin, http.MethodPost, "/orgs", map[string]string{"username": Org}, nil)
