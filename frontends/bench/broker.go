@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"sync"
 	"time"
 
@@ -155,9 +153,7 @@ func (f fleet) query() func() {
 }
 
 func peakMemory(b *bench, pid int) figure {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	peak, err := launch.PeakMemory(pid)
 	b.Must(err)
-	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	b.Must(err)
-	return figure{kib / 1024, "MiB"}
+	return figure{float64(peak) / (1 << 20), "MiB"}
 }

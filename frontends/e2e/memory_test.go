@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/matryer/is"
 
 	"github.com/mosaicstack/mosaic/capability/envelope"
+	"github.com/mosaicstack/mosaic/frontends/internal/launch"
 	"github.com/mosaicstack/mosaic/frontends/mosaictest"
 )
 
@@ -54,13 +54,9 @@ func capped(s shell, bytes int) shell {
 
 // peakMemory is the most that the daemon has held.
 func (d deployment) peakMemory(t *testing.T) int {
-	status, err := os.ReadFile(fmt.Sprint("/proc/", d.Process.Pid, "/status"))
+	peak, err := launch.PeakMemory(d.Process.Pid)
 	is.New(t).NoErr(err)
-	found := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
-	is.New(t).True(found != nil)
-	kib, err := strconv.Atoi(string(found[1]))
-	is.New(t).NoErr(err)
-	return kib << 10
+	return peak
 }
 
 func withinMemory(t *testing.T, program string, peak, limit int) {
